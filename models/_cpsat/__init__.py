@@ -1,0 +1,1 @@
+"""The CP-SAT driver, and the parts that CP-SAT encodings share."""

@@ -1,0 +1,1 @@
+"""One encoding a file. The catalog finds them by scanning this package."""

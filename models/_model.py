@@ -1,0 +1,113 @@
+"""What a model is: a name, options, whether it is exact, and a function."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, ClassVar, Literal, TypeVar
+
+from models._errors import InputError, unknown
+from models._options import Option, options_of
+from models._problems.graph import Graph
+from models._problems.problem import Problem
+from models._run import Run
+
+Options = Mapping[str, Any]
+Subject = Graph | Problem
+# Takes an answer, and returns whether another is wanted.
+Offer = Callable[[Any], bool]
+
+
+@dataclass(frozen=True, eq=False)
+class Model(ABC):
+    """Each subclass is a driver: it knows how to get tours from one kind of function.
+
+    takes        "graph": the function gets a graph, and looks for a Hamiltonian cycle in it.
+                 "problem": it gets the problem, and sees to closure, ends and required edges.
+    given_steps  whether it honours `problem.given_steps`; it must take the problem for that
+    exact        whether finding no tour shows that there is none
+    imports      modules to load before the clock starts, besides the driver's own
+    defaults     other defaults for the driver's options
+    validate     raises InputError for options that are wrong together, before any run
+    """
+
+    function: Callable[..., Any]
+    name: str
+    takes: Literal["graph", "problem"] = "graph"
+    given_steps: bool = False
+    exact: bool = True
+    imports: tuple[str, ...] = ()
+    defaults: Options = field(default_factory=dict)
+    validate: Callable[[Options], None] | None = None
+
+    driver_options: ClassVar[Mapping[str, Option]] = {}
+    driver_imports: ClassVar[tuple[str, ...]] = ()
+
+    def __post_init__(self) -> None:
+        if self.takes not in ("graph", "problem"):
+            raise unknown("value of takes", self.takes, ["graph", "problem"])
+        if self.given_steps and self.takes != "problem":
+            raise InputError(f'{self.name}: given_steps=True needs takes="problem"')
+
+    @abstractmethod
+    def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
+        """Offers answers until no more are wanted or none are left."""
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.function) or "").partition("\n")[0]
+
+    @property
+    def filename(self) -> str:
+        return self.function.__code__.co_filename
+
+    @cached_property
+    def own_options(self) -> dict[str, Option]:
+        return options_of(self.function)
+
+    @cached_property
+    def options(self) -> dict[str, Option]:
+        of_driver = {
+            name: replace(option, default=self.defaults.get(name, option.default))
+            for name, option in self.driver_options.items()
+            if name not in self.own_options
+        }
+        return self.own_options | of_driver
+
+    def resolve(self, typed: Mapping[str, str]) -> dict[str, Any]:
+        """Every option's value, from those that the user typed."""
+        values = {name: option.default for name, option in self.options.items()}
+        for spelling, text in typed.items():
+            name = spelling.replace("_", "-")
+            if name in self.options:
+                values[name] = self.options[name].parse(name, text)
+            else:
+                values |= self.resolve_other(spelling, text)
+        if self.validate:
+            self.validate(values)
+        return values
+
+    def resolve_other(self, name: str, text: str) -> dict[str, Any]:
+        """A driver that passes further options to its solver reads them here."""
+        raise unknown("option", name, [*self.options, "label"])
+
+    def call(self, arguments: tuple[Any, ...], options: Options, run: Run) -> Any:
+        """Calls the function with its own options, and with the run if it asks for it."""
+        keywords = {name.replace("-", "_"): options[name] for name in self.own_options}
+        if "run" in inspect.signature(self.function).parameters:
+            keywords["run"] = run
+        return self.function(*arguments, **keywords)
+
+
+AnyModel = TypeVar("AnyModel", bound=Model)
+
+
+def declare(kind: type[AnyModel], function: Callable[..., Any] | None, **traits: Any) -> Any:
+    """The body of a decorator that works with and without arguments."""
+
+    def decorate(function: Callable[..., Any]) -> AnyModel:
+        name = traits.get("name") or function.__name__.replace("_", "-")
+        return kind(function, **{**traits, "name": name})
+
+    return decorate if function is None else decorate(function)

@@ -1,0 +1,1 @@
+"""What is asked: boards, graphs, problems, and their reduction to a cycle."""

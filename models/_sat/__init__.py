@@ -1,0 +1,1 @@
+"""The SAT driver, and the parts that CNF encodings share."""

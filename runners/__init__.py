@@ -1,0 +1,18 @@
+"""The commands. Run `python -m runners` for a list; `runners.api` is the way in from Python."""
+
+import importlib.util
+import sys
+from pathlib import Path
+
+
+def _load_sibling_models() -> None:
+    # python-sat installs a script named models.py, which shadows our package for every console
+    # script, `dask worker` among them. So would a models.py in the user's own folder.
+    init = Path(__file__).resolve().parent.parent / "models" / "__init__.py"
+    spec = importlib.util.spec_from_file_location("models", init)
+    if "models" not in sys.modules and spec and spec.loader:
+        sys.modules["models"] = module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+
+
+_load_sibling_models()

@@ -1,0 +1,1 @@
+"""Checked runs, their records, and plans of many runs."""

@@ -1,0 +1,1 @@
+"""Runs a task in a child process, under limits that are enforced from outside."""

@@ -1,0 +1,75 @@
+"""The process that does one task."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import pickle
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from models._errors import describe_exception
+from models._run import Statistic
+from models._solving import Status
+from runners._isolation.messages import ClockStarted, Emitted, Ending, Recorded
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+
+class Channel:
+    """A task's line to the outside. What it has sent survives its being killed."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._began = time.perf_counter()
+        self._cpu_before = _cpu_seconds()
+
+    def start_clock(self) -> None:
+        """Every task calls this once it is set up. The time limit runs from here."""
+        self._connection.send(ClockStarted(_cpu_seconds()))
+        self._cpu_before = _cpu_seconds()
+        self._began = time.perf_counter()
+
+    def record(self, statistics: dict[str, Statistic]) -> None:
+        self._connection.send(Recorded(statistics))
+
+    def emit(self, item: object) -> None:
+        self._connection.send(Emitted(pickle.dumps(item)))
+
+    def _finish(self, ending: Ending) -> None:
+        seconds, cpu = time.perf_counter() - self._began, _cpu_seconds() - self._cpu_before
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError, ValueError):
+                stream.flush()
+        value = pickle.dumps(ending.value)
+        self._connection.send(replace(ending, value=value, seconds=seconds, cpu_seconds=cpu))
+
+
+Task = Callable[[Channel], Any]
+
+
+def _cpu_seconds() -> float:
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
+def work(pickled_task: bytes, imports: tuple[str, ...], connection: Connection) -> None:
+    if sys.platform != "win32":
+        os.setpgid(0, 0)
+    channel = Channel(connection)
+    try:
+        for module in imports:
+            importlib.import_module(module)
+        ending = Ending(pickle.loads(pickled_task)(channel))
+    except MemoryError:
+        ending = Ending(failure=Status.MEMOUT, reason="the machine ran out of memory")
+    except Exception as error:
+        ending = Ending(failure=Status.ERROR, reason=describe_exception(error, ""))
+    channel._finish(ending)
+    # Stay, so that the supervisor can read the peak memory before it kills this process.
+    connection.poll(60)

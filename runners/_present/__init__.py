@@ -1,0 +1,1 @@
+"""Tours, tables, plots and pictures, as users see them."""

@@ -1,0 +1,67 @@
+"""Brute force and in-process solving, for tests."""
+
+import random
+from itertools import combinations, pairwise, permutations
+
+from models._catalog import choose_model
+from models._checker import find_fault
+from models._problems.loading import ProblemOptions, load_problem
+from models._problems.problem import Problem
+from models._run import Run
+from models._solving import solve
+
+
+def board(text, **options):
+    return load_problem(text, ProblemOptions(**options))
+
+
+def random_problem(seed, most_vertices=7):
+    """A small graph, open or closed, with or without ends and a required edge."""
+    rng = random.Random(seed)
+    n = rng.randint(1, most_vertices)
+    density = rng.uniform(0.3, 0.95)
+    edges = [pair for pair in combinations(range(n), 2) if rng.random() < density]
+    return Problem.from_edges(
+        n,
+        edges,
+        f"random-{seed}",
+        closed=rng.random() < 0.5,
+        start=rng.choice([None, rng.randrange(n)]),
+        end=rng.choice([None, None, rng.randrange(n)]),
+        required_edges=(rng.choice(edges),) if edges and rng.random() < 0.2 else (),
+    )
+
+
+def brute_force_count(problem):
+    """Tries every order of the vertices, and counts by the documented convention."""
+    edges = {frozenset(edge) for edge in problem.graph.edges}
+    required = {frozenset(edge) for edge in problem.required_edges}
+    tours = set()
+    for order in permutations(range(problem.n)):
+        if problem.start not in (None, order[0]) or problem.end not in (None, order[-1]):
+            continue
+        moves = frozenset(map(frozenset, pairwise(order + order[:1] * problem.closed)))
+        in_place = all(order[step] == vertex for vertex, step in problem.given_steps.items())
+        if required <= moves <= edges and in_place and (problem.n >= 3 or not problem.closed):
+            tours.add(moves if problem.closed else order)
+    return len(tours)
+
+
+def checked_outcome(problem, model, seed=0, presolve=False):
+    outcome = solve(problem, choose_model(model), Run(seed), presolve)
+    if outcome.tour is not None:
+        assert find_fault(problem, outcome.tour) is None
+    return outcome
+
+
+def checked_count(problem, model):
+    tours = []
+
+    def keep(tour):
+        assert find_fault(problem, tour) is None
+        tours.append(tour)
+        return True
+
+    outcome = solve(problem, choose_model(model), Run(wants_all=True), each_tour=keep)
+    assert outcome.status in ("found", "infeasible"), outcome.reason
+    return len(tours)

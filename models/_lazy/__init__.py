@@ -1,0 +1,1 @@
+"""The parts of sat-lazy, one technique a file."""

@@ -20,6 +20,10 @@ class TourVariables(dict[tuple[int, int], Any]):
         super().__init__(variables)
         self.n = n
 
+    def present(self, pairs: Iterable[tuple[int, int]]) -> list[Any]:
+        """The variables of those pairs that have one."""
+        return [self[pair] for pair in pairs if pair in self]
+
     def chosen(self, value: Value) -> list[tuple[int, int]]:
         """The pairs whose variable is true."""
         return [pair for pair, variable in self.items() if value(variable)]
@@ -99,6 +103,26 @@ class Arcs(_Moves):
 
     def _onward(self, value: Value) -> dict[int, list[int]]:
         return self._grouped(self.chosen(value), 1)
+
+
+class AnchoredArcs(Arcs):
+    """Arcs that spell the tour of a problem, listed so that `root` is at `step`.
+
+    If the tour is open, the root is a dummy, the last vertex, and no part of the tour.
+    """
+
+    def __init__(self, arcs: Arcs, root: int, step: int, closed: bool) -> None:
+        super().__init__(arcs.n, arcs)
+        self._root, self._step, self._closed = root, step, closed
+
+    def decode(self, value: Value) -> list[int]:
+        cycle = super().decode(value)
+        first = (cycle.index(self._root) - self._step) % self.n
+        tour = cycle[first:] + cycle[:first]
+        return tour if self._closed else tour[:-1]
+
+    def pairs_of(self, tour: Sequence[int]) -> list[tuple[int, int]]:
+        return super().pairs_of(tour if self._closed else [*tour, self._root])
 
 
 class Edges(_Moves):

@@ -1,15 +1,19 @@
 """A CP-SAT model under construction, with the parts that most encodings share."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from models._problems.graph import Graph
-from models._tour_variables import Arcs
+from models._tour_variables import Arcs, Positions
 
 
 class CpSat:
-    """Has every method of OR-Tools' `CpModel`, which is `model`, and a few more."""
+    """Has every method of OR-Tools' `CpModel`, which is `model`, and a few more.
+
+    Set `breaks_symmetry` if the constraints rule out some directions or rotations of a tour, and
+    `decisions` to the variables that a fixed search branches on, if not those of the tour.
+    """
 
     def __init__(self, dropped: Collection[str] = ()) -> None:
         from ortools.sat.python.cp_model import CpModel
@@ -17,6 +21,7 @@ class CpSat:
         self.model: Any = CpModel()
         self.families: list[str] = []
         self.breaks_symmetry = False
+        self.decisions: list[Any] = []
         self._dropped = dropped
 
     def __getattr__(self, name: str) -> Any:
@@ -49,3 +54,25 @@ class CpSat:
             for v, others in enumerate(graph.neighbours):
                 self.model.add_exactly_one(arcs[u, v] for u in others)
         return arcs
+
+    def one_direction(self, graph: Graph, arcs: Arcs, root: int) -> None:
+        """Breaks symmetry: the root's successor has a lower number than its predecessor."""
+        self.breaks_symmetry = True
+        around = graph.neighbours[root]
+        with self.family("one direction"):
+            self.model.add(
+                sum(v * arcs[root, v] for v in around) < sum(u * arcs[u, root] for u in around)
+            )
+
+    def positions_of(self, order: Sequence[Any]) -> Positions:
+        """The Positions of a tour whose vertex at step t is the integer variable `order[t]`."""
+        positions = Positions(len(order), {})
+        with self.family("positions"):
+            for step, variable in enumerate(order):
+                bounds = list(variable.proto.domain)
+                for low, high in zip(bounds[::2], bounds[1::2], strict=True):
+                    for vertex in range(low, high + 1):
+                        here = positions[vertex, step] = self.model.new_bool_var("")
+                        self.model.add(variable == vertex).only_enforce_if(here)
+                        self.model.add(variable != vertex).only_enforce_if(~here)
+        return positions

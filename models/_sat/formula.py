@@ -2,19 +2,30 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import combinations
+from operator import index
 
 from models._problems.graph import Graph
 from models._sat.at_most_one import AT_MOST_ONE
-from models._tour_variables import Arcs, Value
+from models._tour_variables import Arcs, Edges, Value
+
+# Up to this many literals, listing the subsets beats counting.
+_FEW = 9
 
 
 class Formula:
-    """Variables are 1, 2, 3, ...; a literal is a variable or its negative, as in DIMACS."""
+    """Variables are 1, 2, 3, ...; a literal is a variable or its negative, as in DIMACS.
+
+    Set `breaks_symmetry` if the clauses rule out some directions or rotations of a tour. Of each
+    tour, at least one must remain.
+    """
 
     def __init__(self, amo: str = "auto", dropped: Collection[str] = ()) -> None:
         self.top = 0
         self.clauses: list[list[int]] = []
         self.families: list[str] = []
+        # For the comments of an exported formula: the variables, their vertex, and their meaning.
+        self.legend: list[tuple[range, int, str]] = []
         self.refinement: Callable[[Value], object] | None = None
         self.breaks_symmetry = False
         self._at_most_one = AT_MOST_ONE[amo]
@@ -28,20 +39,70 @@ class Formula:
         self.top += count
         return list(range(self.top - count + 1, self.top + 1))
 
+    def vertex_variables(self, vertex: int, count: int, meaning: str) -> list[int]:
+        """New variables that say something of one vertex. An exported formula gives `meaning`."""
+        self.legend.append((range(self.top + 1, self.top + count + 1), vertex, meaning))
+        return self.variables(count)
+
     def add(self, clause: Iterable[int]) -> None:
-        self.clauses.append(list(clause))
+        """One clause. An empty one makes the formula unsatisfiable."""
+        literals = list(map(index, clause))
+        for literal in literals:
+            if not 0 < abs(literal) <= self.top:
+                raise ValueError(f"{literal} is no literal: the variables are 1 to {self.top}")
+        self.clauses.append(literals)
 
     def extend(self, clauses: Iterable[list[int]]) -> None:
+        """Many clauses, each a list of Python ints. Quicker than `add`, since none is examined."""
         self.clauses.extend(clauses)
 
-    def at_most_one(self, literals: Sequence[int]) -> None:
+    def at_most_one(self, literals: Iterable[int]) -> None:
         """In the encoding that the model's `amo` option names."""
+        literals = list(literals)
         if len(literals) > 1:
             self.extend(self._at_most_one(literals, self.variable))
 
-    def exactly_one(self, literals: Sequence[int]) -> None:
-        self.add(literals)
-        self.at_most_one(literals)
+    def exactly_one(self, literals: Iterable[int]) -> None:
+        clause = list(map(index, literals))
+        self.clauses.append(clause)
+        self.at_most_one(clause)
+
+    def exactly_two(self, literals: Iterable[int]) -> None:
+        """Linear in the number of literals, where there are many."""
+        given = list(map(index, literals))
+        if len(given) < 2:
+            self.add([])
+        elif len(given) <= _FEW:
+            self.extend(map(list, combinations(given, len(given) - 1)))
+            self.extend([-a, -b, -c] for a, b, c in combinations(given, 3))
+        else:
+            # `one` and `two`: at least that many of the literals so far are true.
+            one, two = given[0], self.variable()
+            self.add([-two])
+            for x in given[1:]:
+                new_one, new_two = self.variables(2)
+                self.extend([[-one, new_one], [-x, new_one], [-new_one, one, x], [-two, -x]])
+                self.extend([[-two, new_two], [-one, -x, new_two]])
+                self.extend([[-new_two, two, x], [-new_two, two, one]])
+                one, two = new_one, new_two
+            self.add([two])
+
+    def spell(self, bits: Sequence[int], number: int, when: Iterable[int] = ()) -> None:
+        """If the literals in `when` are all true, the bits spell `number`, lowest bit first."""
+        unless = [-literal for literal in when]
+        self.extend([*unless, bit if number >> i & 1 else -bit] for i, bit in enumerate(bits))
+
+    def equal(self, these: Sequence[int], those: Sequence[int], when: Iterable[int] = ()) -> None:
+        """If the literals in `when` are all true, the two lists agree, place by place."""
+        unless = [-literal for literal in when]
+        for a, b in zip(these, those, strict=True):
+            self.clauses += [*unless, -a, b], [*unless, a, -b]
+
+    def xor(self, a: int, b: int) -> int:
+        """A new variable that is true when exactly one of the two literals is."""
+        c = self.variable()
+        self.clauses += [-a, -b, -c], [a, b, -c], [a, -b, c], [-a, b, c]
+        return c
 
     @contextmanager
     def family(self, name: str) -> Iterator[None]:
@@ -64,6 +125,28 @@ class Formula:
             for v, others in enumerate(graph.neighbours):
                 self.exactly_one([arcs[u, v] for u in others])
         return arcs
+
+    def cycle_edges(self, graph: Graph) -> Edges:
+        """A variable for each edge, such that each vertex has two."""
+        variables = self.variables(len(graph.edges))
+        edges = Edges(graph.n, dict(zip(graph.edges, variables, strict=True)))
+        with self.family("two edges"):
+            for u, others in enumerate(graph.neighbours):
+                self.exactly_two([edges[u, v] for v in others])
+        return edges
+
+    def no_u_turns(self, arcs: Arcs) -> None:
+        """No edge is taken in both directions. True of every tour, and it helps the solver."""
+        with self.family("no u-turns"):
+            self.extend([-arc, -arcs[v, u]] for (u, v), arc in arcs.items() if u < v)
+
+    def one_direction(self, graph: Graph, arcs: Arcs, root: int) -> None:
+        """Breaks symmetry: the root's successor has a lower number than its predecessor."""
+        self.breaks_symmetry = True
+        around = graph.neighbours[root]
+        with self.family("one direction"):
+            for v in around:
+                self.add([-arcs[root, v], *(arcs[u, root] for u in around if u > v)])
 
     def refine(self, step: Callable[[Value], object]) -> None:
         """Has `step(value)` called after each assignment. If it adds clauses, solving goes on."""

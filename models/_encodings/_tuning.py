@@ -1,0 +1,27 @@
+"""The departures from a plain technique that several encodings offer, as option types."""
+
+from typing import Annotated, Literal
+
+from models import Arcs, Formula, Graph
+
+Root = Annotated[Literal["min-degree", "first"], "the vertex at which the cycle begins"]
+Symmetry = Annotated[bool, "allow a tour in one of its two directions only"]
+Prune = Annotated[bool, "rule out positions by distance and parity"]
+Implied = Annotated[bool, "add clauses that follow from the others"]
+
+
+def choose_root(graph: Graph, rule: Root = "min-degree") -> int:
+    """On a board, the least degree is in a corner, where the root's two moves are forced."""
+    return 0 if rule == "first" else int(graph.degrees.argmin())
+
+
+def rooted_arcs(
+    cnf: Formula, graph: Graph, rule: Root, symmetry: bool, implied: bool
+) -> tuple[Arcs, int]:
+    """Successor arcs and a root, which is how every encoding on arcs begins."""
+    arcs, root = cnf.successor_arcs(graph), choose_root(graph, rule)
+    if symmetry:
+        cnf.one_direction(graph, arcs, root)
+    if implied:
+        cnf.no_u_turns(arcs)
+    return arcs, root

@@ -30,14 +30,19 @@ def unknown(what: str, word: str, known: Iterable[str]) -> InputError:
     return InputError(f"unknown {what} '{word}'{hint}{listing}")
 
 
-def describe_exception(error: BaseException, filename: str) -> str:
-    """One line for an exception, placed at the last line of `filename` that it passed through."""
-    if isinstance(error, SyntaxError):
-        return f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}"
-    what = f"{type(error).__name__}: {error}".removesuffix(": ")
+def describe_exception(error: BaseException, filename: str, first_line: int | None = None) -> str:
+    """One line for an exception, placed at the last line of `filename` that it passed through.
+
+    If it passed through none, it is placed at `first_line`, or else where it was raised.
+    """
     frames = traceback.extract_tb(error.__traceback__)
-    frames_in_file = [frame for frame in frames if frame.filename == filename]
-    if not frames:
-        return what
-    frame = (frames_in_file or frames)[-1]
-    return f"{frame.filename}, line {frame.lineno}: {what}"
+    places = [(frame.filename, frame.lineno) for frame in frames]
+    words = str(error)
+    if isinstance(error, SyntaxError) and error.filename and not error.filename.startswith("<"):
+        places, words = [(error.filename, error.lineno)], error.msg
+    elif any(file == filename for file, _ in places):
+        places = [place for place in places if place[0] == filename]
+    elif first_line:
+        places = [(filename, first_line)]
+    what = f"{type(error).__name__}: {words}".removesuffix(": ")
+    return "{}, line {}: {}".format(*places[-1], what) if places else what

@@ -23,6 +23,8 @@ class Option:
     help: str = ""
 
     def parse(self, name: str, text: str) -> Any:
+        if self.default is None and text.lower() == "none":
+            return None
         if self.choices:
             by_text = {show_value(choice): choice for choice in self.choices}
             for spelling in (text, text.lower()):
@@ -71,7 +73,7 @@ def show_value(value: Any) -> str:
     """An option's value, as it is typed."""
     if isinstance(value, bool):
         return "on" if value else "off"
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return "+".join(map(str, value))
     return "none" if value is None else str(value)
 
@@ -83,9 +85,17 @@ def options_of(function: Callable[..., Any]) -> dict[str, Option]:
         if parameter.default is not parameter.empty and name != "run":
             annotation = parameter.annotation
             if isinstance(annotation, str):
-                annotation = eval(annotation, function.__globals__)
+                annotation = _evaluated(annotation, function)
             options[name.replace("_", "-")] = _option(parameter.default, annotation)
     return options
+
+
+def _evaluated(annotation: str, function: Callable[..., Any]) -> Any:
+    try:
+        return eval(annotation, inspect.unwrap(function).__globals__)
+    except NameError:
+        # A name that only a type checker imports. The default still shows the option's kind.
+        return None
 
 
 def _option(default: Any, annotation: Any) -> Option:
@@ -96,6 +106,7 @@ def _option(default: Any, annotation: Any) -> Option:
         return Option(default, type(default), typing.get_args(annotation), str(words))
     # `int | None = None` has its kind in the annotation alone.
     hints = (annotation, typing.get_origin(annotation), type(default), *typing.get_args(annotation))
-    kinds = [tuple if hint is list else typing.get_origin(hint) or hint for hint in hints]
+    origins = [typing.get_origin(hint) or hint for hint in hints]
+    kinds = [tuple if origin is list else origin for origin in origins]
     kind = next((kind for kind in kinds if kind in (bool, int, float, str, tuple)), str)
     return Option(default, kind, help=str(words))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from models._choice import Choice
-from models._errors import GaveUp, NotATour, Unsupported, describe_exception
+from models._errors import GaveUp, NotATour, Unsupported
 from models._model import Model, Subject
 from models._presolve import presolve
 from models._problems.graph import Ints
@@ -86,7 +86,7 @@ def solve(
     except MemoryError:
         return Outcome(Status.MEMOUT, reason="the machine ran out of memory")
     except (Exception, SystemExit) as error:
-        return Outcome(Status.ERROR, reason=describe_exception(error, model.filename))
+        return Outcome(Status.ERROR, reason=model.describe(error))
     if first is not None:
         return Outcome(Status.FOUND, first)
     if model.exact:

@@ -1,0 +1,1 @@
+"""Tables, plots and the verdict, made from records alone."""

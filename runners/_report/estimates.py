@@ -1,0 +1,66 @@
+"""The statistics behind the tables: what counts as a tie, and how sure a speed-up is."""
+
+import math
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+
+from runners._report.metrics import MEASURED, Metric
+
+RESAMPLES = 2000
+# With fewer repeats on each side, no ordering of them is significant at 5%.
+_LEAST_FOR_RANK_TEST = 4
+_Z_AT_5_PERCENT = 1.96
+
+
+def ties_with_best(values: list[float], best: list[float], metric: Metric) -> bool:
+    """Whether two sorted samples cannot be told apart. `best` has the lower median."""
+    gap = median(values) - median(best)
+    noise = 0.05 * median(best) if metric.name in MEASURED else 0.0
+    if gap <= max(noise, 0.001 if metric.is_time else 0.0):
+        return True
+    m, n = len(values), len(best)
+    if min(m, n) < _LEAST_FOR_RANK_TEST:
+        return values[0] <= best[-1]
+    # Mann-Whitney, by its normal approximation. SciPy's takes a millisecond for each cell.
+    u = sum(bisect_left(best, value) + bisect_right(best, value) for value in values) / 2
+    return u - m * n / 2 - 0.5 <= _Z_AT_5_PERCENT * math.sqrt(m * n * (m + n + 1) / 12)
+
+
+def tie_rule(metric: Metric) -> str:
+    near = "equals the best"
+    if metric.name in MEASURED:
+        near = f"is within 5%{' or 1 ms' if metric.is_time else ''} of the best"
+    return (
+        f"Bold: the best, and all that cannot be told from it: the median {near}, or a "
+        "Mann-Whitney test at 5% finds no difference (under four repeats: the ranges overlap)."
+    )
+
+
+@dataclass(frozen=True)
+class GeometricMean:
+    """`interval` holds 95% of the bootstrap's means. One ratio alone has none."""
+
+    mean: float
+    n: int
+    interval: tuple[float, float] | None
+
+
+def geometric_mean(ratios: list[float]) -> GeometricMean | None:
+    if not ratios:
+        return None
+    # Sorted and seeded, so that the same runs give the same interval in any order.
+    logs, n = np.log(sorted(ratios)), len(ratios)
+    mean = math.exp(logs.mean())
+    if n == 1:
+        return GeometricMean(mean, n, None)
+    random = np.random.RandomState(0)
+    batch = max(1, min(RESAMPLES, 1_000_000 // n))
+    means = [
+        logs[random.randint(n, size=(min(batch, RESAMPLES - done), n))].mean(axis=1)
+        for done in range(0, RESAMPLES, batch)
+    ]
+    low, high = np.exp(np.percentile(np.concatenate(means), [2.5, 97.5]))
+    return GeometricMean(mean, n, (float(low), float(high)))

@@ -1,0 +1,152 @@
+"""Records sorted into a grid: a row for each problem, a column for each model."""
+
+import math
+import statistics
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+
+from models._solving import Status
+from runners._experiment.agreement import Finding, Verdict
+from runners._experiment.record import Record
+from runners._report.metrics import Metric
+from runners._report.wording import shareable
+
+SKIPPED = "skipped"
+_ANSWERS = (Status.FOUND, Status.INFEASIBLE)
+
+
+@dataclass(eq=False, slots=True)
+class Runs:
+    """The repeats of one model on one problem, and the status that each is shown with."""
+
+    records: list[Record] = field(default_factory=list)
+    statuses: list[str] = field(default_factory=list)
+
+    @property
+    def wrong(self) -> bool:
+        return Status.WRONG in self.statuses
+
+    @property
+    def presolved(self) -> bool:
+        return not self.wrong and all(record.presolved for record in self.records)
+
+    @property
+    def solved(self) -> list[bool]:
+        """For each run. One wrong answer discredits the other repeats too."""
+        trusted = not self.wrong
+        return [trusted and status in _ANSWERS for status in self.statuses]
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether the median run is."""
+        return 2 * sum(self.solved) > len(self.records)
+
+    @property
+    def failure(self) -> str:
+        """The status that stands for the unsolved runs."""
+        if self.wrong:
+            return Status.WRONG.value
+        failures = [status for status in self.statuses if status not in _ANSWERS]
+        return str(max(failures, key=failures.count))
+
+    def values(self, metric: Metric) -> list[float]:
+        """In rising order, with infinity for each unsolved run."""
+        pairs = zip(self.records, self.solved, strict=True)
+        values = (metric.of(record) if solved else math.inf for record, solved in pairs)
+        return sorted(value for value in values if value is not None)
+
+    def median(self, metric: Metric) -> float:
+        """Infinite unless the problem is solved and the metric was recorded."""
+        values = self.values(metric)
+        return statistics.median(values) if values else math.inf
+
+    def reached(self, metric: Metric) -> float | None:
+        """The median of what was recorded, solved or not."""
+        values = [value for record in self.records if (value := metric.of(record)) is not None]
+        return statistics.median(values) if values else None
+
+
+@dataclass(eq=False, slots=True)
+class Row:
+    title: str
+    first: Record
+    finding: Finding
+
+
+@dataclass(eq=False, slots=True)
+class Column:
+    label: str
+    first: Record
+    cells: dict[Row, Runs] = field(default_factory=dict)
+
+    def records(self) -> Iterator[Record]:
+        return (record for runs in self.cells.values() for record in runs.records)
+
+    def outcomes(self) -> Counter[str]:
+        return Counter(status for runs in self.cells.values() for status in runs.statuses)
+
+    def has(self, metric: Metric) -> bool:
+        return any(metric.of(record) is not None for record in self.records())
+
+
+def column_key(record: Record) -> Hashable:
+    """Merged folders may give one label to different things, which must not be averaged."""
+    return record.label, record.name, tuple(sorted(record.options.items())), record.presolve
+
+
+class Grid:
+    """Rows and columns come in order of first appearance, and no two have the same name."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+        self.records = verdict.records
+        rows: dict[Hashable, Row] = {}
+        columns: dict[Hashable, Column] = {}
+        for record in self.records:
+            row = rows.get(key := (record.problem, record.problem_id))
+            if row is None:
+                finding = verdict.findings[record.problem_id]
+                row = rows[key] = Row(shareable(record.problem), record, finding)
+            column = columns.get(model := column_key(record))
+            if column is None:
+                column = columns[model] = Column(shareable(record.label), record)
+            runs = column.cells.get(row)
+            if runs is None:
+                runs = column.cells[row] = Runs()
+            runs.records.append(record)
+            runs.statuses.append(SKIPPED if record.skipped else verdict.status(record))
+        self.rows = list(rows.values())
+        self.columns = list(columns.values())
+        self._tell_namesakes_apart()
+
+    def _tell_namesakes_apart(self) -> None:
+        titles = Counter(row.title for row in self.rows)
+        for row, title in zip(self.rows, [row.title for row in self.rows], strict=True):
+            if titles[title] > 1:
+                row.title = f"{title} ({row.first.problem_id[:6]})"
+        if not all(column.first.presolve for column in self.columns):
+            for column in self.columns:
+                column.label += " with presolve" if column.first.presolve else ""
+        seen: Counter[str] = Counter()
+        for column in self.columns:
+            seen[column.label] += 1
+            if seen[column.label] > 1:
+                column.label += f" ({seen[column.label]})"
+
+    @property
+    def exact(self) -> list[Column]:
+        return [column for column in self.columns if column.first.exact]
+
+    @property
+    def heuristics(self) -> list[Column]:
+        return [column for column in self.columns if not column.first.exact]
+
+    @property
+    def has_repeats(self) -> bool:
+        return len(self.records) > sum(len(column.cells) for column in self.columns)
+
+    @property
+    def time_limit(self) -> float | None:
+        """The largest, so that a model gains nothing from having had less time."""
+        return max((run.time_limit for run in self.records if run.time_limit), default=None)

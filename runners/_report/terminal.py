@@ -1,0 +1,62 @@
+"""All that `compare` prints."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from runners._experiment.agreement import judge
+from runners._experiment.record import Certification, Record
+from runners._report.as_csv import csv_table
+from runners._report.as_latex import latex_table
+from runners._report.as_markdown import escape, markdown_table
+from runners._report.as_text import text_paragraph, text_table
+from runners._report.grid import Grid
+from runners._report.metrics import TIME, Metric, find_metric
+from runners._report.model_tables import options_table, summary_table
+from runners._report.problem_tables import comparison_table
+from runners._report.verdict import verdict_sentences
+
+STYLES = ("text", "markdown", "latex", "csv")
+
+
+def comparison_text(
+    records: Iterable[Record],
+    certifications: Iterable[Certification] = (),
+    style: str = "text",
+    metric: str = "seconds",
+) -> str:
+    """The table, the summary and the verdict; in LaTeX and CSV, the table alone.
+
+    Raises InputError if `metric` is neither measured for every run nor recorded by any.
+    """
+    grid = Grid(judge(records, certifications))
+    shown = find_metric(metric, grid.records)
+    table = comparison_table(grid, shown, brief=True)
+    if style == "csv":
+        return csv_table(table)
+    table = replace(table, notes=[_key(shown, "*" if style == "text" else "bold"), *table.notes])
+    if style == "latex":
+        return latex_table(table)
+    if style == "markdown":
+        tables = map(markdown_table, [table, summary_table(grid), options_table(grid)])
+        return "\n\n".join([*tables, *map(escape, verdict_sentences(grid))])
+    return f"{text_table(table)}\n\n{_summary(grid)}"
+
+
+def summary_text(records: Iterable[Record], certifications: Iterable[Certification] = ()) -> str:
+    """The summary and the verdict, for standard error when the table is LaTeX or CSV."""
+    return _summary(Grid(judge(records, certifications)))
+
+
+def verdict_text(grid: Grid) -> str:
+    return "\n".join(map(text_paragraph, verdict_sentences(grid)))
+
+
+def _summary(grid: Grid) -> str:
+    tables = map(text_table, [summary_table(grid), options_table(grid)])
+    return "\n\n".join([*tables, verdict_text(grid)])
+
+
+def _key(metric: Metric, mark: str) -> str:
+    if metric == TIME:
+        return f"Times in seconds; {mark} marks the fastest."
+    return f"Figures are {metric.title}; {mark} marks the least."

@@ -3,26 +3,50 @@
 The picks are tried in turn. Each but the last may give up, and the last is exact.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from models._encodings.sat_lazy import sat_lazy
+from models._encodings.sat_position import sat_position
 from models._errors import GaveUp, Unsupported
 from models._model import Model, Offer, Options, Subject, declare
 from models._problems.problem import Problem
 from models._run import Run
+from models._search.backtracking import backtracking
+from models._search.tiles import tiles
+from models._solving import subject_of, tour_of
 
-_MOST_VERTICES_TO_LIST_BY_SEARCH = 48
 _FEWEST_SQUARES_FOR_TILES = 2500
+_MOST_VERTICES_TO_LIST_BY_SEARCH = 48
+_NODES_OF_A_SHORT_SEARCH = 50_000
 
 
 @dataclass(frozen=True)
-class Pick:
-    """A MODEL, and the problem to put to it. If `backwards`, its tours are read in reverse."""
+class _Pick:
+    """A model, and the problem to put to it. If `backwards`, its tours are read in reverse."""
 
-    model: str
+    model: Model
     problem: Problem
+    typed_options: Mapping[str, str] = field(default_factory=dict)
     backwards: bool = False
+
+    def search(self, run: Run, offer: Offer) -> None:
+        def pass_on(answer: Any) -> bool:
+            tour = tour_of(self.problem, self.model, answer)
+            return offer(tour[::-1] if self.backwards else tour)
+
+        options = self.model.resolve(self.typed_options)
+        self.model.search(subject_of(self.problem, self.model), options, run, pass_on)
+
+    def answers(self) -> bool:
+        """Whether it finds a tour or rules them all out, in a trial that leaves no trace."""
+        try:
+            self.search(Run(), lambda tour: False)
+        except GaveUp:
+            return False
+        return True
 
 
 class _PickingModel(Model):
@@ -31,41 +55,31 @@ class _PickingModel(Model):
     def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
         *first_tries, last = self.call((subject,), options, run)
         for pick in first_tries:
-            try:
-                return _put(pick, run, offer)
-            except (GaveUp, Unsupported):
-                continue
-        return _put(last, run, offer)
+            with suppress(GaveUp, Unsupported):
+                run.record(picked=pick.model.name)
+                pick.search(run, offer)
+                return
+        run.record(picked=last.model.name)
+        last.search(run, offer)
 
 
-def _put(pick: Pick, run: Run, offer: Offer) -> None:
-    # The catalog imports this module.
-    from models._catalog import choose_model
-    from models._solving import subject_of, tour_of
-
-    choice = choose_model(pick.model)
-
-    def pass_on(answer: Any) -> bool:
-        tour = tour_of(pick.problem, choice.model, answer)
-        return offer(tour[::-1] if pick.backwards else tour)
-
-    run.record(picked=pick.model)
-    choice.model.search(subject_of(pick.problem, choice.model), choice.options, run, pass_on)
-
-
-def _picks(problem: Problem, run: Run) -> Iterator[Pick]:
+def _picks(problem: Problem, run: Run) -> Iterator[_Pick]:
     """Picks a model for the problem at hand."""
-    from models._catalog import built_in_models
-
     problem = _with_outer_steps_as_ends(problem)
-    if run.wants_all and problem.n <= _MOST_VERTICES_TO_LIST_BY_SEARCH:
-        yield Pick("backtracking:prune=on", problem)
+    budget = {"max-nodes": str(problem.n + _NODES_OF_A_SHORT_SEARCH)}
+    short_search = _Pick(backtracking, problem, {"prune": "on", **budget})
+    if run.wants_all:
+        if problem.n <= _MOST_VERTICES_TO_LIST_BY_SEARCH and short_search.answers():
+            yield _Pick(backtracking, problem, {"prune": "on"})
+            return
     elif problem.given_steps:
-        yield Pick(
-            "sat-position" if "sat-position" in built_in_models() else "backtracking", problem
-        )
-    else:
-        yield Pick("sat-lazy" if "sat-lazy" in built_in_models() else "cpsat-circuit", problem)
+        yield short_search
+    elif problem.n >= _FEWEST_SQUARES_FOR_TILES:
+        if problem.start is None and problem.end is not None:
+            yield _Pick(tiles, replace(problem, start=problem.end, end=None), backwards=True)
+        else:
+            yield _Pick(tiles, problem)
+    yield _Pick(sat_position if problem.given_steps else sat_lazy, problem)
 
 
 def _with_outer_steps_as_ends(problem: Problem) -> Problem:
@@ -88,5 +102,5 @@ auto = declare(
     name="auto",
     takes="problem",
     given_steps=True,
-    imports=("pysat.solvers",),
+    imports=(*sat_lazy.imports, *sat_position.driver_imports, __name__),
 )

@@ -1,0 +1,1 @@
+"""Tours of large rectangles, joined from tours of small blocks."""

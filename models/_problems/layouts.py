@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models._errors import InputError
 from models._problems.graph import MAX_VERTICES, Graph, Ints
@@ -38,6 +39,14 @@ class Board:
     def rectangle(cls, rows: int, columns: int, piece: Piece = KNIGHT) -> Self:
         check_board_size(rows, columns)
         return cls(rows, columns, np.arange(rows * columns, dtype=np.int32), piece)
+
+    @classmethod
+    def of_squares(cls, is_square: NDArray[np.bool_], piece: Piece = KNIGHT) -> Self:
+        """The board that has a hole wherever the matrix is false."""
+        if not is_square.any():
+            raise InputError("the board has no squares: all are holes")
+        rows, columns = is_square.shape
+        return cls(rows, columns, np.flatnonzero(is_square).astype(np.int32), piece)
 
     @property
     def n(self) -> int:

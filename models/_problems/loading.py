@@ -1,14 +1,18 @@
-"""From what the user typed to problems: sizes, ranges of sizes, and the options that apply."""
+"""From what the user typed to problems: sizes, files, families, and the options that apply."""
 
+import difflib
+import os
 import re
 from dataclasses import dataclass, replace
 
 from models._errors import InputError
+from models._problems.holey_boards import holey_problems, is_holey
 from models._problems.layouts import Board, check_board_size
+from models._problems.notation import parse_size
 from models._problems.piece import KNIGHT, Piece, parse_piece
 from models._problems.problem import Problem
+from models._problems.problem_files import problem_files, read_problem_file
 
-_SIZE = re.compile(r"(-?\d{1,30})(?:\s*[xX×*]\s*(-?\d{1,30}))?")
 _RANGE = re.compile(r"(\d{1,30})\.\.(\d{1,30})(?::(\d{1,30}))?")
 
 
@@ -27,7 +31,10 @@ class ProblemOptions:
 def load_problems(text: str, options: ProblemOptions) -> list[Problem]:
     """The problems that one PROBLEM argument stands for."""
     piece = KNIGHT if options.piece is None else parse_piece(options.piece)
-    return [_with_options(problem, options) for problem in _read(text, piece)]
+    problems = _read(text, piece, options.hole)
+    if piece != KNIGHT and not any(problem.board for problem in problems):
+        raise InputError(f"--piece needs a board, and {text} gives a graph's edges")
+    return [_with_options(problem, options) for problem in problems]
 
 
 def load_problem(text: str, options: ProblemOptions) -> Problem:
@@ -37,20 +44,41 @@ def load_problem(text: str, options: ProblemOptions) -> Problem:
     return problems[0]
 
 
-def _read(text: str, piece: Piece) -> list[Problem]:
-    if size := _SIZE.fullmatch(text.strip()):
-        return [_rectangle(int(size[1]), int(size[2] or size[1]), piece)]
+def _read(text: str, piece: Piece, hole: str | None) -> list[Problem]:
+    if size := parse_size(text):
+        return [Problem("{}x{}".format(*size), Board.rectangle(*size, piece))]
     if sides := _RANGE.fullmatch(text.strip()):
-        first, last, step = int(sides[1]), int(sides[2]), int(sides[3] or 1)
-        if first > last or step < 1:
-            raise InputError(f"the range '{text}' is empty: write it like 5..12 or 10..100:10")
-        check_board_size(last, last)
-        return [_rectangle(side, side, piece) for side in range(first, last + 1, step)]
-    raise InputError(f"'{text}' is not a size such as 8 or 5x6")
+        return _square_boards(range(int(sides[1]), int(sides[2]) + 1), int(sides[3] or 1), piece)
+    if is_holey(text):
+        return holey_problems(text, piece)
+    # A shell leaves ~ alone in an experiment file, and on Windows.
+    path = os.path.expanduser(text)
+    if os.path.isdir(path):
+        return [read_problem_file(file, piece, hole) for file in problem_files(path)]
+    if path == "-" or os.path.exists(path):
+        return [read_problem_file(path, piece, hole)]
+    raise InputError(
+        f"'{text}' is neither a size such as 8 or 5x6, nor a file or folder{_near_miss(path)}"
+    )
 
 
-def _rectangle(rows: int, columns: int, piece: Piece) -> Problem:
-    return Problem(f"{rows}x{columns}", Board.rectangle(rows, columns, piece))
+def _square_boards(sides: range, step: int, piece: Piece) -> list[Problem]:
+    if not sides or step < 1:
+        raise InputError("the range of sizes is empty: write it like 5..12 or 10..100:10")
+    sides = sides[::step]
+    check_board_size(sides[0], sides[0])
+    # The boards share one array, or 1..2000 would take 10 GB.
+    cells = Board.rectangle(sides[-1], sides[-1]).cells
+    return [Problem(f"{n}x{n}", Board(n, n, cells[: n * n], piece)) for n in sides]
+
+
+def _near_miss(path: str) -> str:
+    folder, name = os.path.split(path)
+    try:
+        near = difflib.get_close_matches(name, os.listdir(folder or "."), n=1, cutoff=0.7)
+    except (OSError, ValueError):
+        return ""
+    return f"; did you mean '{os.path.join(folder, near[0])}'?" if near else ""
 
 
 def _with_options(problem: Problem, options: ProblemOptions) -> Problem:

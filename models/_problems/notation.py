@@ -28,6 +28,12 @@ def coordinate_name(square: Square, one_based: bool = False) -> str:
     return f"{square[0] + one_based},{square[1] + one_based}"
 
 
+def parse_size(text: str) -> tuple[int, int] | None:
+    """The rows and columns of `8` or `5x6`, unchecked; None if the text is not a size."""
+    size = re.fullmatch(r"(-?\d{1,30})(?:\s*[xX×*]\s*(-?\d{1,30}))?", text.strip())
+    return (int(size[1]), int(size[2] or size[1])) if size else None
+
+
 def parse_square(text: str, rows: int, one_based: bool = False) -> Square:
     """The (row, column) from 0 that `text` names. It may lie off the board."""
     word = text.strip()

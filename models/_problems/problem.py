@@ -11,6 +11,7 @@ import numpy as np
 from models._problems.graph import Graph
 from models._problems.layouts import Board, NumberedGraph
 from models._problems.piece import KNIGHT
+from models._problems.validation import checked_demands, checked_edges, checked_vertex_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +42,13 @@ class Problem:
     def from_edges(
         cls, n: int, edges: Iterable[tuple[int, int]], name: str = "graph", **asked: Any
     ) -> Self:
-        """A problem on the vertices 0 to n-1, which keep those numbers."""
-        pairs = np.array(list(edges), dtype=np.int32).reshape(-1, 2)
-        return cls(name, NumberedGraph(np.arange(n, dtype=np.int32), pairs), **asked)
+        """A problem on the vertices 0 to n-1, which keep those numbers.
+
+        `asked` may set closed, start, end, required_edges and given_steps.
+        """
+        n = checked_vertex_count(n)
+        layout = NumberedGraph(np.arange(n, dtype=np.int32), checked_edges(edges, n, "edges"))
+        return cls(str(name), layout, **checked_demands(asked, n))
 
     @property
     def n(self) -> int:

@@ -1,0 +1,67 @@
+"""DIMACS graphs: a header `p edge N M` or `p N M`, then a line `e U V` for each edge."""
+
+import re
+from array import array
+
+import numpy as np
+
+from models._errors import InputError
+from models._problems.graph_header import numbered_graph, spaced, vertex_count, vertex_number
+from models._problems.layouts import NumberedGraph
+from models._problems.problem import Problem
+from models._problems.text_files import numbered_lines, quoted
+
+_HEADER_OR_EDGE = re.compile(
+    r'^[ \t"]*(?:p(?:[ \t,;|"]+[a-z]+)?|e)[ \t,;|"]+\d+[ \t,;|"]+\d+[ \t,;|"]*$', re.I | re.M
+)
+
+
+def is_dimacs(text: str) -> bool:
+    # `E 5 12` may be a row of a drawing, so an edge alone is not enough.
+    lines = _HEADER_OR_EDGE.finditer(text)
+    return any(line[0].strip(' \t"')[0] in "pP" or count > 1 for count, line in enumerate(lines))
+
+
+def read_dimacs(text: str, name: str) -> Problem:
+    n = promised = 0
+    ends = array("i")
+    for number, line in numbered_lines(spaced(text)):
+        words = line.lower().split()
+        kind = words[0] if words else "c"
+        if kind == "p" and n:
+            raise InputError(f"line {number}: a second header; keep one graph in each file")
+        elif kind == "p":
+            n, promised = _header(words, number)
+        elif kind == "e" and not n:
+            raise InputError(f"line {number}: an edge comes before the header 'p edge N M'")
+        elif not n or kind[0] in "c#%" or kind in ("n", "eof"):
+            continue  # a title, a comment, or the weight of a vertex
+        elif (kind == "e" and len(words) in (3, 4)) or (kind.isdecimal() and len(words) == 2):
+            u, v = words[1:3] if kind == "e" else words
+            ends.extend((vertex_number(u, n, number), vertex_number(v, n, number)))
+        else:
+            raise InputError(f"line {number}: {quoted(line)} is not an edge such as 'e 1 2'")
+    if not n:
+        raise InputError("the header 'p edge N M' is missing")
+    graph = numbered_graph(n, np.array(ends, dtype=np.int32))
+    _check_edge_count(graph, promised)
+    return Problem(name, graph)
+
+
+def _header(words: list[str], number: int) -> tuple[int, int]:
+    kind = words[1] if len(words) == 4 else "edge"
+    if kind not in ("edge", "edges", "col", "graph", "tw", "hcp"):
+        raise InputError(
+            f"line {number}: 'p {kind[:20]}' is not an undirected graph, which has 'p edge N M'"
+        )
+    if len(words) not in (3, 4) or not words[-1].isdecimal() or len(words[-1]) > 30:
+        raise InputError(f"line {number}: the header must be 'p edge N M' or 'p N M'")
+    return vertex_count(words[-2], number), int(words[-1])
+
+
+def _check_edge_count(graph: NumberedGraph, promised: int) -> None:
+    # Files that list each edge in both directions differ on whether it then counts twice.
+    listed = len(graph.edges)
+    if promised != listed and promised != len(graph.build_graph().edge_array):
+        hint = ": is it cut short?" if listed < promised else ""
+        raise InputError(f"the header promises {promised} edges, and the file holds {listed}{hint}")

@@ -1,0 +1,89 @@
+"""Drawings of boards: `.` a square, `#` a hole, `S` the start, `E` the end, a number a step."""
+
+import re
+from collections import Counter
+from itertools import chain
+
+import numpy as np
+
+from models._errors import InputError
+from models._problems.drawing_cells import BLANK, Row, grid_of, plain
+from models._problems.layouts import Board, check_board_size
+from models._problems.piece import Piece
+from models._problems.problem import Problem
+from models._problems.text_files import quoted
+
+_ENDS = {"s": "start", "e": "end"}
+
+
+def read_drawing(text: str, name: str, piece: Piece, hole: str | None = None) -> Problem:
+    """`hole` names the holes of another convention, in which one other symbol draws squares."""
+    named = _named_holes(hole)
+    rows = grid_of(text, named, steps_may_touch=piece == Piece(0, 1))
+    check_board_size(len(rows), len(rows[0].cells))
+    cells = list(chain.from_iterable(row.cells for row in rows))
+    counts = Counter(cells)
+    holes, squares = _symbols(counts, named, rows)
+    is_square = np.array([cell not in holes for cell in cells]).reshape(len(rows), -1)
+    board = Board.of_squares(is_square, piece)
+
+    on_squares = (cell for cell in cells if cell not in holes)
+    marked = {cell: vertex for vertex, cell in enumerate(on_squares) if cell not in squares}
+    for cell in marked:
+        if counts[cell] > 1:
+            what = f"the {_ENDS[cell]} {cell.upper()}" if cell in _ENDS else f"step {cell[:20]}"
+            hint = "; if it draws squares or holes, name the holes with --hole"
+            raise InputError(f"{what} appears {counts[cell]} times{hint * (counts[cell] > 2)}")
+    start, end = marked.pop("s", None), marked.pop("e", None)
+    return Problem(name, board, start=start, end=end, given_steps=_given_steps(marked, board.n))
+
+
+def _named_holes(hole: str | None) -> frozenset[str]:
+    if hole == "":
+        raise InputError("--hole needs the characters that mean a hole")
+    # Programs often mark holes with -1, which is one symbol and not two.
+    return frozenset([hole] if hole and re.fullmatch(r"-\d", hole) else plain(hole or ""))
+
+
+def _symbols(
+    counts: Counter[str], named: frozenset[str], rows: list[Row]
+) -> tuple[set[str], set[str]]:
+    """The cells that are holes, and those that are plain squares. The rest are ends and steps."""
+    holes = {cell for cell in counts if cell in named or set(cell) <= named}
+    others = {cell for cell in counts if not cell.isdecimal() and cell not in _ENDS} - holes
+    if counts["0"] > 1 and "0" not in holes:
+        others.add("0")
+    dots = {cell for cell in others if set(cell) == {"."}}
+    hashes = {cell for cell in others if set(cell) == {"#"}}
+    if dots or not named:
+        holes, others = holes | hashes, others - hashes
+    if others in (dots, {BLANK}) or (named and len(others) == 1):
+        ones_are_squares = named and not others and counts["1"] > 1
+        return holes, {"1"} if ones_are_squares else others
+    raise _unclear(sorted(others - dots), rows, bool(dots))
+
+
+def _unclear(symbols: list[str], rows: list[Row], has_dots: bool) -> InputError:
+    line = next(row.line_number for row in rows if not set(symbols).isdisjoint(row.cells))
+    names = " and ".join("a blank" if s == BLANK else quoted(s) for s in symbols[:3])
+    likely = next((s for s in symbols if s in ("-", "x", "0", "-1")), symbols[0])[:2]
+    example = likely if likely.isprintable() and (has_dots or len(symbols) > 1) else "#"
+    either = "squares or holes" if len(symbols) > 1 else "a square or a hole"
+    return InputError(
+        f"line {line}: {names} could be {either}: name every character that means a hole with "
+        f'--hole, as in --hole="{example}", or draw squares as . and holes as #'
+    )
+
+
+def _given_steps(numbered: dict[str, int], n: int) -> dict[int, int]:
+    """Steps count from 1, unless one square is numbered 0."""
+    numbers = {vertex: int(cell) if len(cell) < 18 else n + 1 for cell, vertex in numbered.items()}
+    first = 0 if 0 in numbers.values() else 1
+    for cell, vertex in numbered.items():
+        if numbers[vertex] - first >= n:
+            counting = "" if first else ", numbered from 0; if the 0 is a hole, give --hole=0"
+            raise InputError(f"step {cell[:20]} is too large: there are {n} squares{counting}")
+    for number, count in Counter(numbers.values()).most_common(1):
+        if count > 1:
+            raise InputError(f"step {number} appears {count} times")
+    return {vertex: number - first for vertex, number in numbers.items()}

@@ -1,0 +1,236 @@
+"""Finds the grid in a drawing: leaves out titles, frames and axis labels, and splits the rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from models._errors import InputError
+from models._problems.graph import MAX_VERTICES
+from models._problems.notation import column_letters
+from models._problems.text_files import numbered_lines, quoted
+
+BLANK = " "
+
+# Editors turn three dots into an ellipsis, and East Asian keyboards type wide characters.
+_PLAIN = {0xFF01 + offset: chr(0x21 + offset) for offset in range(94)} | str.maketrans(
+    {"…": "...", "\xa0": " ", "\u3000": " ", "│": "|", "┃": "|", "║": "|"}
+)
+_SEPARATORS = "|;,\t"
+_WRAPPING = "\"'[]`"
+_RULE = re.compile(r"[-=_+:|\s\u2500-\u257f]+")
+_FRAME = re.compile(r"\+[-=]|[|:]\s*---|[\u2500-\u257f]")
+_SIZE_TITLE = re.compile(r"[#%\s]*\d+ ?[x×] ?\d+[\s,;]*")
+_WORD = re.compile(r"[^\W\d_]+")
+_NUMBER = re.compile(r"-?\d+")
+
+
+@dataclass
+class Row:
+    line_number: int
+    cells: list[str]
+
+
+def plain(text: str) -> str:
+    return (text if text.isascii() else text.translate(_PLAIN)).lower()
+
+
+def grid_of(text: str, holes: frozenset[str], steps_may_touch: bool) -> list[Row]:
+    """Rows of equal length. `steps_may_touch` says that `1 2 3` can be steps, not only labels."""
+    wrapping = {ord(mark): None for mark in _WRAPPING if mark not in holes}
+    lines = _short_enough(numbered_lines(plain(text).translate(wrapping)))
+    drawn, titles = _without_titles(_without_rules(lines, holes), holes)
+    rows = _without_size_line(_split(drawn, holes))
+    if not rows:
+        raise InputError(
+            "no problem found: expected a drawing (. a square, # a hole), ASP facts, "
+            "or a DIMACS or TSPLIB graph"
+        )
+    _check_one_drawing(rows)
+    rows = _without_labels(rows, any(map(_is_letter_axis, titles)), steps_may_touch)
+    _check_widths(rows)
+    return rows
+
+
+def _short_enough(lines: Iterable[tuple[int, str]]) -> dict[int, str]:
+    """Stops at a file that is sure to have too many squares, before it is split into them."""
+    kept, least_cells = {}, 0
+    for number, line in lines:
+        # No cell of a board within the limit is as wide as 16 characters.
+        least_cells += max(line.count(".") + line.count("#"), len(line) // 16, 1)
+        if least_cells > 1.01 * MAX_VERTICES:
+            raise InputError(f"the drawing is too large: the limit is {MAX_VERTICES:,} squares")
+        if line.strip(" \f\v" if "\t" not in line else " "):
+            kept[number] = line
+    return kept
+
+
+def _without_rules(lines: dict[int, str], holes: frozenset[str]) -> dict[int, str]:
+    """A line of dashes is a rule, unless the drawing uses dashes for squares or holes."""
+    rules = {n for n, line in lines.items() if _RULE.fullmatch(line) and line.strip("|\t ")}
+    if not rules:
+        return lines
+    others = (line for n, line in lines.items() if n not in rules and not _has_word(line, holes))
+    in_use = set().union(*others)
+    symbols = ((in_use | holes) & set("-=_+")) if in_use else set("-=_+")
+    return {
+        n: line
+        for n, line in lines.items()
+        if n not in rules or (symbols.intersection(line) and not _FRAME.search(line))
+    }
+
+
+def _has_word(line: str, holes: frozenset[str]) -> bool:
+    """Whether some run of letters is too varied to be squares, holes, a start and an end."""
+    words = map(set, set(_WORD.findall(line)))
+    return any(len(word) > 2 and len(word - holes - set("sexo")) > 1 for word in words)
+
+
+def _without_titles(
+    lines: dict[int, str], holes: frozenset[str]
+) -> tuple[dict[int, str], list[str]]:
+    """The lines of the drawing, and the text above and below it."""
+    wordless = {n: line for n, line in lines.items() if not _has_word(line, holes)}
+    letters = Counter("".join("".join(_WORD.findall(line)) for line in wordless.values()))
+    # A letter that draws squares is frequent. Any other marks a title, or a slip in a row.
+    symbols = holes | set(".#se") | {letter for letter, count in letters.items() if count > 4}
+
+    def is_row(line: str) -> bool:
+        if _SIZE_TITLE.fullmatch(line) or _is_letter_axis(line) or line.startswith(("%", "//")):
+            return line[0] in holes
+        foreign = sum(letter not in symbols for letter in "".join(_WORD.findall(line)))
+        return not foreign or foreign < sum(map(line.count, symbols - set("se")))
+
+    def is_slip(n: int) -> bool:
+        beside = [lines[other] for other in (n - 1, n + 1) if other in drawn]
+        same = (a == b != " " for row in beside for a, b in zip(row, lines[n], strict=False))
+        return any(len(row) == len(lines[n]) for row in beside) and (
+            2 * sum(same) >= len(lines[n].replace(" ", ""))
+        )
+
+    drawn = {n: line for n, line in wordless.items() if is_row(line)}
+    filled = [n for n, line in drawn.items() if line.strip(_SEPARATORS + " ")]
+    for n, line in lines.items():
+        if filled and n not in drawn and (filled[0] < n < filled[-1] or is_slip(n)):
+            raise InputError(
+                f"line {n}: {quoted(line)} is not a row of the drawing "
+                "(. a square, # a hole; for other symbols, give --hole)"
+            )
+    return drawn, [line for n, line in lines.items() if n not in drawn]
+
+
+def _is_letter_axis(line: str) -> bool:
+    letters = _WORD.findall(line)
+    if not letters or not letters[0].startswith("a") or re.search(r"[\d.#]", line):
+        return False
+    letters = list(letters[0]) if len(letters) == 1 else letters
+    return len(letters) > 1 and letters == [column_letters(i) for i in range(len(letters))]
+
+
+def _split(lines: dict[int, str], holes: frozenset[str]) -> list[Row]:
+    separators = [mark for mark in _SEPARATORS if mark not in holes]
+    for separator in separators:
+        if rows := _split_at(separator, lines, holes):
+            return rows
+    if BLANK in holes:
+        width = max((len(line.rstrip()) for line in lines.values()), default=0)
+        return [Row(n, list(line.rstrip().ljust(width))) for n, line in lines.items()]
+    spaces = {ord(mark): " " for mark in separators}
+    words = {n: found for n, line in lines.items() if (found := line.translate(spaces).split())}
+    widths = {len(row) for row in words.values()}
+    distinct = set().union(*words.values())
+    # `.. ## 12` draws each square twice, so that it is as wide as a number.
+    if min(widths, default=0) > 2 and all(_is_cell(word, 3) for word in distinct):
+        return [Row(n, row) for n, row in words.items()]
+    return [Row(n, _cells_of(row)) for n, row in words.items()]
+
+
+def _is_cell(word: str, longest_run: int) -> bool:
+    return bool(_NUMBER.fullmatch(word)) or word == word[:1] * min(len(word), longest_run)
+
+
+def _cells_of(words: list[str]) -> list[str]:
+    if len(words) == 1:
+        return list(words[0])
+    return [cell for word in words for cell in ([word] if _NUMBER.fullmatch(word) else word)]
+
+
+def _split_at(separator: str, lines: dict[int, str], holes: frozenset[str]) -> list[Row] | None:
+    """The rows of a table, in which a cell may be blank; None if this is no such table."""
+    if 2 * sum(separator in line for line in lines.values()) <= len(lines):
+        return None
+    rows = []
+    for n, line in lines.items():
+        if separator == "|":
+            line = line.strip().removeprefix("|").removesuffix("|")
+        rows.append(Row(n, [cell.strip() or BLANK for cell in line.split(separator)]))
+    distinct = set().union(*(row.cells for row in rows))
+    if not all(_is_cell(cell, 1) for cell in distinct):
+        return None
+    if "." not in distinct and holes <= {"#"}:
+        return rows
+    # Squares have a symbol here, so blank rows and outer columns are the table's margin.
+    rows = [row for row in rows if set(row.cells) != {BLANK}]
+    used = {index for row in rows for index, cell in enumerate(row.cells) if cell != BLANK}
+    return [Row(row.line_number, row.cells[min(used) : max(used) + 1]) for row in rows]
+
+
+def _without_size_line(rows: list[Row]) -> list[Row]:
+    """Programs often read `ROWS COLUMNS`, or one side, before the grid."""
+    if len(rows) > 1 and len(rows[0].cells) != len(rows[1].cells):
+        height, width = len(rows) - 1, len(rows[1].cells)
+        sizes = [f"{height}{width}", f"{width}{height}", *([str(width)] if width == height else [])]
+        if "".join(rows[0].cells).strip() in sizes:
+            return rows[1:]
+    return rows
+
+
+def _check_one_drawing(rows: list[Row]) -> None:
+    """A blank line means nothing, unless what it parts are whole boards."""
+    gaps = [below.line_number - above.line_number for above, below in pairwise(rows)]
+    usual = min(gaps, default=1)
+    firsts = [0, *(index + 1 for index, gap in enumerate(gaps) if gap > usual), len(rows)]
+    blocks = [rows[first:last] for first, last in pairwise(firsts)]
+    if len(blocks) > 1 and all(len(block) >= len(block[0].cells) > 2 for block in blocks):
+        raise InputError(
+            f"line {blocks[1][0].line_number}: this looks like a second drawing; "
+            "keep one in each file, or take out the blank line above it"
+        )
+
+
+def _counts(cells: list[str]) -> bool:
+    """Whether the cells count up from 0 or 1, or down to it, as labels on an axis do."""
+    if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 8 for cell in cells):
+        return False
+    numbers = [int(cell) for cell in cells]
+    rising = list(range(min(numbers), min(numbers) + len(numbers)))
+    return rising[0] in (0, 1) and numbers in (rising, rising[::-1])
+
+
+def _without_labels(rows: list[Row], has_letter_axis: bool, steps_may_touch: bool) -> list[Row]:
+    def is_axis(row: Row) -> bool:
+        return _counts([cell for cell in row.cells if cell != BLANK])
+
+    body = rows[is_axis(rows[0]) : len(rows) - is_axis(rows[-1])] or rows
+    left, right = (_counts([row.cells[side] for row in body if row.cells]) for side in (0, -1))
+    has_column_labels = has_letter_axis or len(body) < len(rows)
+    if has_column_labels and (left or right) and (has_letter_axis or not steps_may_touch):
+        return [Row(row.line_number, row.cells[left : len(row.cells) - right]) for row in body]
+    long_row = len(body) < len(rows) and len(rows[0].cells) > 3
+    if not steps_may_touch and (long_row or ((left or right) and len(body) > 3)):
+        raise InputError(
+            f"the numbers along one {'row' if long_row else 'column'} could be labels or given "
+            "steps: label both the rows and the columns, or neither"
+        )
+    return rows
+
+
+def _check_widths(rows: list[Row]) -> None:
+    usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    for row in rows:
+        if len(row.cells) != usual:
+            raise InputError(
+                f"line {row.line_number} has {len(row.cells)} squares, and other rows have "
+                f"{usual}; draw each hole as #, or give --hole ' ' if spaces are holes"
+            )

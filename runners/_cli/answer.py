@@ -1,0 +1,91 @@
+"""How one answer is printed, and which exit status it earns."""
+
+import argparse
+import json
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from models._problems.graph import Ints
+from models._problems.problem import Problem
+from models._solving import Status
+from runners._cli.command import Exit, say
+from runners._experiment.checked_run import RunResult
+from runners._present.tour_text import STYLES, format_tour
+
+_EXITS = {
+    Status.FOUND: Exit.YES,
+    Status.INFEASIBLE: Exit.NO,
+    Status.WRONG: Exit.FAULT,
+    Status.ERROR: Exit.FAULT,
+}
+_STEPS_AT_ONCE = 2**16
+_CHARACTERS_AT_ONCE = 2**20
+
+
+def add_format_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--format",
+        choices=[*STYLES, "json"],
+        type=str.lower,
+        default="grid",
+        help="a numbered grid (the default), chess moves, numbered steps, or a line of JSON",
+    )
+
+
+def exit_status(status: Status) -> Exit:
+    return _EXITS.get(status, Exit.NO_ANSWER)
+
+
+def print_answer(
+    problem: Problem,
+    result: RunResult,
+    style: str,
+    one_based: bool,
+    details: Mapping[str, Any] | None = None,
+) -> Exit:
+    """Prints the tour, or the status and its reason. `details` are further keys for JSON."""
+    status = exit_status(result.status)
+    if style == "json":
+        fields = {
+            "status": result.status,
+            "seconds": result.seconds,
+            "peak_mb": result.peak_mb,
+            "reason": result.reason,
+            "presolved": result.presolved,
+            "statistics": result.statistics,
+        }
+        print_json(problem, {**fields, **(details or {})}, result.tour)
+    elif result.tour is not None:
+        print_tour(problem, result.tour, style, one_based)
+    elif status == Exit.FAULT:
+        say(status_line(result))
+    else:
+        print(status_line(result))
+    return status
+
+
+def status_line(result: RunResult) -> str:
+    return f"{result.status}: {result.reason}" if result.reason else str(result.status)
+
+
+def print_tour(problem: Problem, tour: Ints, style: str, one_based: bool) -> None:
+    text = format_tour(problem, tour, style, one_based)
+    for first in range(0, len(text), _CHARACTERS_AT_ONCE):
+        sys.stdout.write(text[first : first + _CHARACTERS_AT_ONCE])
+    print()
+
+
+def print_json(problem: Problem, fields: Mapping[str, Any], tour: Ints | None) -> None:
+    """One line, with the tour last. It is written in pieces: as lists, 2000x2000 takes 500 MB."""
+    head = json.dumps({**fields, "problem": problem.title(), "tour": None})
+    if tour is None:
+        print(head)
+        return
+    step = ", [%d, %d]" if tour.ndim == 2 else ", %d"
+    sys.stdout.write(head.removesuffix("null}") + "[")
+    for first in range(0, len(tour), _STEPS_AT_ONCE):
+        part = tour[first : first + _STEPS_AT_ONCE]
+        text = step * len(part) % tuple(part.ravel().tolist())
+        sys.stdout.write(text if first else text.removeprefix(", "))
+    print("]}")

@@ -1,0 +1,56 @@
+"""Reading untrusted JSON values, and the two ways in which a check ends."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.integer[Any]]
+
+LARGEST_NUMBER = 2**62
+
+
+class Rejected(Exception):
+    """The certificate does not show what it claims. The message says why."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the evidence was seen to show, and the vertices and moves to draw for it."""
+
+    sentence: str
+    vertices: list[int] = field(default_factory=list)
+    moves: list[tuple[int, int]] = field(default_factory=list)
+
+
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise Rejected(otherwise)
+
+
+def fields(value: Any, what: str, *keys: str) -> list[Any]:
+    """The values of an object that has these keys and no other."""
+    require(isinstance(value, dict), f"{what} is not a JSON object")
+    for key in keys:
+        require(key in value, f"{what} lacks '{key}'")
+    for key in value:
+        require(key in keys, f"{what} has the unknown key {key[:40]!a}")
+    return [value[key] for key in keys]
+
+
+def numbers(value: Any, what: str) -> Numbers:
+    require(
+        isinstance(value, list)
+        and all(type(item) is int and abs(item) < LARGEST_NUMBER for item in value),
+        f"{what}: whole numbers are expected",
+    )
+    return np.array(value, dtype=np.int64)
+
+
+def pairs(value: Any, what: str) -> Numbers:
+    require(
+        isinstance(value, list) and all(type(item) is list and len(item) == 2 for item in value),
+        f"{what}: a list of pairs is expected",
+    )
+    return numbers([number for pair in value for number in pair], what).reshape(-1, 2)

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, ClassVar
 
+from models._cpsat import parameters
 from models._cpsat.builder import CpSat
-from models._errors import GaveUp, InputError, unknown
+from models._errors import GaveUp, InputError
 from models._model import Model, Offer, Options, Subject, declare
 from models._options import Option
 from models._run import Run
@@ -13,63 +14,67 @@ from models._tour_variables import TourVariables, expect_tour_variables
 
 class CpSatModel(Model):
     driver_options: ClassVar[Mapping[str, Option]] = {
-        "workers": Option(1, int, help="threads; any other CP-SAT parameter works as an option too")
+        "search": Option("auto", str, tuple(parameters.SEARCHES), "CP-SAT's search strategy"),
+        "workers": Option(1, int, help="threads; any other CP-SAT parameter is an option too"),
     }
-    driver_imports = ("ortools.sat.python.cp_model",)
+    driver_imports = ("ortools.sat.python.cp_model", "models._cpsat.listing")
+
+    def resolve(self, typed: Mapping[str, str]) -> dict[str, Any]:
+        options = super().resolve(typed)
+        if not 1 <= options["workers"] <= parameters.MAX_WORKERS:
+            raise InputError(
+                f"workers takes 1 to {parameters.MAX_WORKERS}, not {options['workers']}"
+            )
+        if options.keys() - self.options.keys():
+            parameters.check_parameters(self._solver(options, seed=0))
+        return options
 
     def resolve_other(self, name: str, text: str) -> dict[str, Any]:
-        from google.protobuf import text_format
-        from ortools.sat.sat_parameters_pb2 import SatParameters
+        return parameters.read_parameter(name, text, [*self.options, "label"])
 
-        parameter = name.replace("-", "_")
-        fields = SatParameters.DESCRIPTOR.fields_by_name
-        if parameter not in fields:
-            raise unknown("option", name, [*self.options, "label", *fields])
-        text = {"on": "true", "off": "false"}.get(text, text)
-        try:
-            text_format.Parse(f"{parameter}: {text}", SatParameters())
-        except text_format.ParseError:
-            raise InputError(f"'{text}' is not a value of CP-SAT's {parameter}") from None
-        return {parameter: text}
+    def _solver(self, options: Options, seed: int) -> Any:
+        passed_on = {name: text for name, text in options.items() if name not in self.options}
+        return parameters.new_solver(options["workers"], options["search"], seed, passed_on)
 
     def build(
         self, subject: Subject, options: Options, run: Run, dropped: Collection[str] = ()
     ) -> tuple[CpSat, TourVariables]:
         """The model, less the `dropped` constraint families."""
         builder = CpSat(dropped)
-        return builder, expect_tour_variables(self.call((builder, subject), options, run))
+        variables = expect_tour_variables(self.call((builder, subject), options, run))
+        decisions = builder.decisions or list(variables.values())
+        parameters.add_strategy(builder.model, options["search"], decisions)
+        return builder, variables
 
     def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
         from ortools.sat.python import cp_model
 
+        from models._cpsat.listing import Lister
+
         builder, variables = self.build(subject, options, run)
         proto = builder.model.proto
-        run.record(solver="CP-SAT", variables=len(proto.variables))
-        run.record(constraints=len(proto.constraints))
-        solver = cp_model.CpSolver()
-        solver.parameters.num_workers = options["workers"]
-        solver.parameters.catch_sigint_signal = False
-        for name in options.keys() - self.options.keys():
-            solver.parameters.merge_text_format(f"{name}: {options[name]}")
+        run.record(
+            solver="CP-SAT", variables=len(proto.variables), constraints=len(proto.constraints)
+        )
+        solver = self._solver(options, run.seed)
         run.built()
-
-        class Lister(cp_model.CpSolverSolutionCallback):
-            wants_more = True
-
-            def on_solution_callback(self) -> None:
-                if self.wants_more and not offer(variables.decode(self.value)):
-                    self.wants_more = False
-                    self.stop_search()
-
-        lister = Lister()
         if run.wants_all:
-            solver.parameters.enumerate_all_solutions = True
-            solver.parameters.num_workers = 1
-        status = solver.solve(builder.model, lister)
-        run.record(conflicts=solver.num_conflicts, branches=solver.num_branches)
+            lister = Lister(variables, offer)
+            status = lister.list_tours(solver, builder.model)
+            run.record(conflicts=lister.conflicts, branches=lister.branches)
+            answered = not lister.wants_more or status in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
+        else:
+            # An objective may guide the search, but any tour answers the question.
+            solver.parameters.stop_after_first_solution = builder.model.has_objective()
+            solver.parameters.enumerate_all_solutions = False
+            status = solver.solve(builder.model)
+            run.record(conflicts=solver.num_conflicts, branches=solver.num_branches)
+            if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+                offer(variables.decode(solver.value))
+            answered = status != cp_model.UNKNOWN
         if status == cp_model.MODEL_INVALID:
             raise ValueError(f"CP-SAT refuses the model: {solver.solution_info()}")
-        if lister.wants_more and status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
+        if not answered:
             raise GaveUp("CP-SAT stopped at a limit among its own parameters")
 
 

@@ -1,69 +1,108 @@
 """The SAT driver: builds an encoding's formula, solves it, and lists its tours."""
 
 import gc
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from models._errors import Unsupported
+from models._errors import InputError
 from models._model import Model, Offer, Options, Subject, declare
 from models._options import Option
 from models._run import Run
 from models._sat.at_most_one import AT_MOST_ONE
 from models._sat.formula import Formula
-from models._sat.solvers import INCREMENTAL_SOLVERS, SOLVERS, new_solver, search_effort
+from models._sat.program import command_words
+from models._sat.sessions import open_session
+from models._sat.solvers import INCREMENTAL_SOLVERS, SOLVERS
 from models._tour_variables import TourVariables, Value, expect_tour_variables
 
 
+@dataclass(frozen=True, eq=False)
 class CnfModel(Model):
+    """`lazy` declares that it refines its formula, so that a misfit is refused before any run."""
+
+    lazy: bool = False
+
     driver_options: ClassVar[Mapping[str, Option]] = {
         "amo": Option("auto", str, tuple(AT_MOST_ONE), "the at-most-one encoding"),
         "solver": Option("cadical195", str, SOLVERS, "the SAT solver"),
+        "command": Option(None, str, help="a DIMACS solver program, to run in its place"),
     }
     driver_imports = ("pysat.solvers",)
+
+    def resolve(self, typed: Mapping[str, str]) -> dict[str, Any]:
+        options = super().resolve(typed)
+        if options["command"] is not None:
+            if "solver" in typed:
+                raise InputError("solver= and command= each name the solver: give one of them")
+            command_words(options["command"])
+            options["solver"] = None
+        elif self.lazy and options["solver"] not in INCREMENTAL_SOLVERS:
+            raise InputError(
+                f"{options['solver']} is not incremental, and a lazy encoding solves many times; "
+                f"try solver={INCREMENTAL_SOLVERS[0]}"
+            )
+        return options
 
     def build(
         self, subject: Subject, options: Options, run: Run, dropped: Collection[str] = ()
     ) -> tuple[Formula, TourVariables]:
         """The formula, less the `dropped` constraint families."""
         formula = Formula(options["amo"], dropped)
-        # Millions of small lists would set off the collector again and again.
-        gc.disable()
-        try:
-            returned = self.call((formula, subject), options, run)
-        finally:
-            gc.enable()
-        return formula, expect_tour_variables(returned)
+        with collector_paused():
+            return formula, expect_tour_variables(self.call((formula, subject), options, run))
 
     def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
-        formula, variables = self.build(subject, options, run)
-        name = options["solver"]
-        if name not in INCREMENTAL_SOLVERS and (run.wants_all or formula.refinement):
-            raise Unsupported(f"{name} solves only once, and this needs an incremental solver")
-        solver = new_solver(name)
+        session = open_session(options["solver"], options["command"])
+        run.record(solver=options["command"] or options["solver"])
         clauses = rounds = 0
-        while all(formula.clauses):
+
+        def load() -> bool:
+            """Moves the new clauses to the solver, unless one of them is empty."""
+            nonlocal clauses, rounds
             clauses += len(formula.clauses)
             rounds += 1
-            run.record(solver=name, variables=formula.top, clauses=clauses, rounds=rounds)
-            solver.append_formula(formula.clauses)
+            run.record(variables=formula.top, clauses=clauses, rounds=rounds)
+            if possible := all(formula.clauses):
+                session.load(formula.clauses)
             formula.clauses.clear()
             run.built()
-            satisfiable = solver.solve()
-            run.record(**search_effort(solver))
-            if not satisfiable:
+            return possible
+
+        with collector_paused():
+            formula, variables = self.build(subject, options, run)
+            possible = load()
+        while possible:
+            literals = session.solve(formula.top)
+            run.record(**session.effort())
+            if literals is None:
                 return
-            value = assignment(solver.get_model())
+            value = assignment(literals)
             if formula.refinement:
                 formula.refinement(value)
             if not formula.clauses:
                 if not offer(variables.decode(value)):
                     return
                 formula.add(-variables[pair] for pair in variables.chosen(value))
+            possible = load()
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Millions of small lists would set off the garbage collector again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def assignment(literals: list[int]) -> Value:
     """The truth of any literal. A variable that the solver never saw is false."""
-    true = {literal for literal in literals if literal > 0}
+    true = set(literals)
     return lambda literal: literal in true if literal > 0 else -literal not in true
 
 

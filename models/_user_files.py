@@ -12,6 +12,7 @@ from typing import Self
 
 from models._errors import InputError, describe_exception
 from models._model import Model
+from models._problems.text_files import read_text
 
 _HOW_TO_DECLARE = (
     "put @cnf_model, @cpsat_model or @tour_model (from `models`) on the line before its function; "
@@ -31,7 +32,7 @@ class UserFile:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        return cls(str(path.absolute()), path.read_text(encoding="utf-8-sig"))
+        return cls(str(path.absolute()), read_text(str(path)))
 
 
 @cache

@@ -34,7 +34,7 @@ def load_problems(text: str, options: ProblemOptions) -> list[Problem]:
     problems = _read(text, piece, options.hole)
     if piece != KNIGHT and not any(problem.board for problem in problems):
         raise InputError(f"--piece needs a board, and {text} gives a graph's edges")
-    return [_with_options(problem, options) for problem in problems]
+    return [with_options(problem, options) for problem in problems]
 
 
 def load_problem(text: str, options: ProblemOptions) -> Problem:
@@ -81,7 +81,7 @@ def _near_miss(path: str) -> str:
     return f"; did you mean '{os.path.join(folder, near[0])}'?" if near else ""
 
 
-def _with_options(problem: Problem, options: ProblemOptions) -> Problem:
+def with_options(problem: Problem, options: ProblemOptions) -> Problem:
     def vertex(role: str, text: str | None, default: int | None) -> int | None:
         try:
             return default if text is None else problem.layout.parse_vertex(text, options.one_based)

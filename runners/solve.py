@@ -1,0 +1,88 @@
+"""Finds one tour, or lists them all. Every tour is checked before it is printed."""
+
+import argparse
+
+from models._catalog import choose_model
+from models._errors import InputError
+from models._problems.loading import load_problem
+from runners._cli.answer import add_format_option
+from runners._cli.arguments import (
+    add_problem_options,
+    add_run_options,
+    problem_options,
+    run_settings,
+    whole_number,
+)
+from runners._cli.command import Exit, Parser, run_command
+from runners._isolation.isolator import Isolator
+from runners._solve.answering import Answering
+from runners._solve.asking import with_asked_start
+from runners._solve.evidence import Evidence
+
+_EXAMPLES = [
+    "",
+    "8x8 --closed --start a1 --format moves --picture tour.svg",
+    "board.txt --model sat-position:amo=ladder --time-limit 30",
+    "5x5 --start 0,0 --all",
+    "4x8 --closed --proof no-tour",
+    "holey:30x30:holes=15%:seed=1 --closed",
+    "--ask --one-based",
+]
+
+
+def _arguments() -> argparse.Namespace:
+    parser = Parser("solve", __doc__, _EXAMPLES)
+    parser.add_argument(
+        "problem",
+        nargs="?",
+        default="8x8",
+        metavar="PROBLEM",
+        help="a size, a drawing, ASP facts, a DIMACS or TSPLIB graph (default: 8x8)",
+    )
+    parser.add_argument("--model", default="auto", help="see runners.list (default: auto)")
+    add_format_option(parser)
+    parser.set_defaults(format=None)
+    parser.add_argument("--all", action="store_true", help="print every tour, as it is found")
+    parser.add_argument("--limit", type=whole_number(1), metavar="N", help="print at most N tours")
+    parser.add_argument(
+        "--ask", action="store_true", help="ask for the start; print the grid, then the steps"
+    )
+    parser.add_argument(
+        "--picture", metavar="FILE", help="draw the tour, or why there is none: .svg, .png or .pdf"
+    )
+    parser.add_argument("--proof", metavar="DIR", help="if there is no tour, write a certificate")
+    add_problem_options(parser)
+    add_run_options(parser, presolve=True)
+    return parser.read()
+
+
+def _main() -> Exit:
+    arguments = _arguments()
+    if arguments.ask and arguments.start is not None:
+        raise InputError("--ask asks for the start: leave out --start, or --ask")
+    if arguments.ask and arguments.problem == "-":
+        raise InputError("--ask reads standard input, so the problem cannot come from there too")
+    options = problem_options(arguments)
+    problem = load_problem(arguments.problem, options)
+    choice = choose_model(arguments.model)
+    is_listing = arguments.all or arguments.limit is not None
+    if is_listing and not choice.model.exact:
+        raise InputError(
+            f"{choice.label} is a heuristic, and --all and --limit need an exact model, "
+            "such as auto or backtracking"
+        )
+    evidence = Evidence(problem, arguments.one_based, arguments.picture, arguments.proof)
+    if arguments.ask:
+        evidence.problem = problem = with_asked_start(problem, options)
+    default_styles = ["grid", "steps"] if arguments.ask else ["grid"]
+    styles = [arguments.format] if arguments.format else default_styles
+    with Isolator() as isolator:
+        settings = run_settings(arguments)
+        answering = Answering(
+            isolator, problem, choice, settings, styles, arguments.one_based, evidence
+        )
+        return answering.listing(arguments.limit) if is_listing else answering.one_tour()
+
+
+if __name__ == "__main__":
+    run_command(_main)

@@ -6,6 +6,7 @@ The picks are tried in turn. Each but the last may give up, and the last is exac
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 from models._encodings.sat_lazy import sat_lazy
@@ -19,8 +20,9 @@ from models._search.tiles import tiles
 from models._solving import subject_of, tour_of
 
 _FEWEST_SQUARES_FOR_TILES = 2500
-_MOST_VERTICES_TO_LIST_BY_SEARCH = 48
-_NODES_OF_A_SHORT_SEARCH = 50_000
+_MOST_VERTICES_TO_LIST_BY_SEARCH = 64
+_NODES_OF_A_TRIAL = 50_000
+_TOURS_OF_A_TRIAL = 100
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,6 @@ class _Pick:
         options = self.model.resolve(self.typed_options)
         self.model.search(subject_of(self.problem, self.model), options, run, pass_on)
 
-    def answers(self) -> bool:
-        """Whether it finds a tour or rules them all out, in a trial that leaves no trace."""
-        try:
-            self.search(Run(), lambda tour: False)
-        except GaveUp:
-            return False
-        return True
-
 
 class _PickingModel(Model):
     """The driver for a function that yields picks."""
@@ -66,20 +60,29 @@ class _PickingModel(Model):
 def _picks(problem: Problem, run: Run) -> Iterator[_Pick]:
     """Picks a model for the problem at hand."""
     problem = _with_outer_steps_as_ends(problem)
-    budget = {"max-nodes": str(problem.n + _NODES_OF_A_SHORT_SEARCH)}
-    short_search = _Pick(backtracking, problem, {"prune": "on", **budget})
-    if run.wants_all:
-        if problem.n <= _MOST_VERTICES_TO_LIST_BY_SEARCH and short_search.answers():
-            yield _Pick(backtracking, problem, {"prune": "on"})
-            return
-    elif problem.given_steps:
-        yield short_search
-    elif problem.n >= _FEWEST_SQUARES_FOR_TILES:
+    is_small_listing = run.wants_all and problem.n <= _MOST_VERTICES_TO_LIST_BY_SEARCH
+    is_one_puzzle_answer = bool(problem.given_steps) and not run.wants_all
+    if (is_small_listing or is_one_puzzle_answer) and _search_gets_on(problem, run.wants_all):
+        yield _Pick(backtracking, problem, {"prune": "on"})
+        return
+    if problem.n >= _FEWEST_SQUARES_FOR_TILES and not (run.wants_all or problem.given_steps):
         if problem.start is None and problem.end is not None:
             yield _Pick(tiles, replace(problem, start=problem.end, end=None), backwards=True)
         else:
             yield _Pick(tiles, problem)
     yield _Pick(sat_position if problem.given_steps else sat_lazy, problem)
+
+
+def _search_gets_on(problem: Problem, wants_all: bool) -> bool:
+    """Whether a short trial of backtracking finds its first tours, or finishes."""
+    found = count(1)
+    wanted = _TOURS_OF_A_TRIAL if wants_all else 1
+    options = {"prune": "on", "max-nodes": str(problem.n + _NODES_OF_A_TRIAL)}
+    try:
+        _Pick(backtracking, problem, options).search(Run(), lambda tour: next(found) < wanted)
+    except GaveUp:
+        return False
+    return True
 
 
 def _with_outer_steps_as_ends(problem: Problem) -> Problem:

@@ -20,7 +20,6 @@ class NextMoves:
         self._ordered = ordered
         self._prune = prune
         self._last = len(neighbours) - 1
-        self._within_reach = _within_reach(walk, neighbours)
         self._given = set(walk.vertex_at.values())
         self._constrained = bool(walk.partners or walk.vertex_at)
         # The ways out of each vertex: its unvisited neighbours. To stop is the end's way out.
@@ -84,26 +83,6 @@ class NextMoves:
         if step + 1 in self._walk.vertex_at:
             return [other for other in moves if other == self._walk.vertex_at[step + 1]]
         moves = [other for other in moves if other not in self._given]
-        if step + 1 in self._within_reach:
-            given_step, distance = self._within_reach[step + 1]
-            steps_left = given_step - step - 1
-            return [other for other in moves if distance.get(other, given_step) <= steps_left]
+        if goal := self._walk.goals.get(step + 1):
+            return [other for other in moves if goal.is_in_reach(other, step + 1)]
         return moves
-
-
-def _within_reach(walk: Walk, neighbours: list[list[int]]) -> dict[int, tuple[int, dict[int, int]]]:
-    """For each step before a given one: that given step, and the distances to its vertex."""
-    reach: dict[int, tuple[int, dict[int, int]]] = {}
-    previous = 0
-    for given_step, target in sorted(walk.vertex_at.items()):
-        distance = {target: 0}
-        queue = [target]
-        for vertex in queue:
-            if distance[vertex] < given_step - previous:
-                for other in neighbours[vertex]:
-                    if other not in distance:
-                        distance[other] = distance[vertex] + 1
-                        queue.append(other)
-        reach |= dict.fromkeys(range(previous + 1, given_step), (given_step, distance))
-        previous = given_step
-    return reach

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from models._problems.graph import Graph
 from models._problems.problem import Problem
+from models._search.goals import Goal, goals_by_step
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Walk:
 
     partners      for each vertex on a required edge, the vertices that it must be next to
     vertex_at     the vertex at each given step
+    goals         for the steps before those, what the path must be able to reach
     barred_first  vertices that may not follow the start: other walks find those cycles reversed
     """
 
@@ -24,6 +26,7 @@ class Walk:
     end: int | None
     partners: Mapping[int, list[int]]
     vertex_at: Mapping[int, int]
+    goals: Mapping[int, Goal]
     barred_first: frozenset[int]
     backwards: bool
 
@@ -47,6 +50,7 @@ def walks(problem: Problem, graph: Graph, fewest_moves_first: bool) -> Iterator[
         vertex_at = {last - step: vertex for step, vertex in vertex_at.items()}
     end = vertex_at.get(last)
     between = {step: vertex for step, vertex in vertex_at.items() if 0 < step < last}
+    goals = goals_by_step(graph, vertex_at) if between else {}
     required = {frozenset(edge) for edge in problem.required_edges}
 
     starts: Iterable[int]
@@ -60,8 +64,10 @@ def walks(problem: Problem, graph: Graph, fewest_moves_first: bool) -> Iterator[
         starts = (int(vertex) for vertex in order if vertex not in taken)
 
     for start in starts:
+        if 0 in goals and not goals[0].is_in_reach(start, 0):
+            continue
         if not problem.closed:
-            yield Walk(start, end, _partners(required), between, frozenset(), backwards)
+            yield Walk(start, end, _partners(required), between, goals, frozenset(), backwards)
             continue
         closing = graph.targets[graph.offsets[start] : graph.offsets[start + 1]].tolist()
         # A required edge at the start is best kept for the return.
@@ -71,7 +77,7 @@ def walks(problem: Problem, graph: Graph, fewest_moves_first: bool) -> Iterator[
             if end in (None, vertex) and vertex not in between.values():
                 partners = _partners(required - {frozenset((start, vertex))})
                 barred = frozenset(closing[:index] if either_way_round else ())
-                yield Walk(start, vertex, partners, between, barred, backwards)
+                yield Walk(start, vertex, partners, between, goals, barred, backwards)
 
 
 def _fixed_steps(problem: Problem) -> dict[int, int] | None:

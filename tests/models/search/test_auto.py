@@ -1,0 +1,82 @@
+from dataclasses import replace
+from itertools import combinations
+
+import pytest
+
+from models import GaveUp, Problem, Run
+from models._catalog import choose_model
+from models._checker import find_fault
+from models._solving import solve
+from models._tiles import halving
+from tests.oracle import board, checked_count, checked_outcome
+
+
+def picked(problem, limit=None):
+    """The status and the pick, for one tour or for a listing of `limit` of them."""
+    statistics, tours = {}, []
+
+    def keep(tour):
+        tours.append(tour)
+        return len(tours) < limit
+
+    run = Run(wants_all=bool(limit), listener=statistics.update)
+    outcome = solve(problem, choose_model("auto"), run, each_tour=keep if limit else None)
+    if outcome.tour is not None:
+        assert all(find_fault(problem, tour) is None for tour in [outcome.tour, *tours])
+        assert len(tours) == (limit or 0)
+    return outcome.status, statistics["picked"]
+
+
+@pytest.mark.parametrize(
+    ("problem", "model"),
+    [
+        (board("8"), "sat-lazy"),
+        (board("60", closed=True), "tiles"),
+        (board("61", start="30,30"), "tiles"),
+        (board("61", end="30,30"), "tiles"),
+        (board("60", end="30,30", closed=True), "tiles"),
+        (board("50", start="0,0", end="0,1"), "sat-lazy"),
+        (replace(board("60"), given_steps={77: 0}), "tiles"),
+        (replace(board("8"), given_steps={0: 0, 7: 63}), "sat-lazy"),
+        (replace(board("8"), given_steps={0: 0, 10: 1}), "backtracking"),
+    ],
+)
+def test_picks_for_one_tour(problem, model):
+    assert picked(problem) == ("found", model)
+
+
+@pytest.mark.parametrize(("size", "model"), [("8", "backtracking"), ("10", "sat-lazy")])
+def test_picks_for_a_listing(size, model):
+    assert picked(board(size), limit=3) == ("found", model)
+
+
+def test_where_search_gets_nowhere_a_solver_takes_over():
+    two_cliques = [*combinations(range(10), 2), *combinations(range(10, 20), 2)]
+    apart = Problem.from_edges(20, two_cliques, closed=True)
+    assert picked(apart, limit=3) == ("infeasible", "sat-lazy")
+    assert picked(replace(apart, given_steps={0: 12, 10: 13})) == ("infeasible", "sat-position")
+
+
+def test_it_falls_back_when_tiles_gives_up(monkeypatch):
+    def give_up(*block):
+        raise GaveUp
+
+    monkeypatch.setattr(halving, "solve_block", give_up)
+    assert picked(board("50", closed=True)) == ("found", "sat-lazy")
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"given_steps": {0: 0}, "start": 1},
+        {"given_steps": {0: 0, 1: 0}},
+        {"given_steps": {0: 0}, "end": 0, "closed": True},
+        {"given_steps": {0: 29}, "start": 0, "closed": True},
+    ],
+)
+def test_contradictory_steps_are_infeasible(asked):
+    assert checked_outcome(replace(board("5x6"), **asked), "auto").status == "infeasible"
+
+
+def test_it_counts_the_closed_tours_of_3x14():
+    assert checked_count(board("3x14", closed=True), "auto") == 1536

@@ -5,7 +5,7 @@ solver's `infeasible`, or the answer that an experiment expects.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -106,15 +106,16 @@ def _method(record: Record) -> str:
     """Runs of one method fail together, whatever their repeat, options or label."""
     if record.presolved:
         return PRESOLVE
-    return str(record.statistics.get("picked", record.name))
+    # `auto` speaks for the model that it picked.
+    return str(record.statistics.get("picked", record.name)).partition(":")[0]
 
 
-def _claimant(record: Record) -> tuple[str, str]:
-    return _method(record), "" if record.presolved else record.model
+def _claimant(record: Record) -> Hashable:
+    return PRESOLVE if record.presolved else (record.name, frozenset(record.options.items()))
 
 
 def _finding(
-    runs: list[Record], certification: Certification | None, refuted: set[tuple[str, str]]
+    runs: list[Record], certification: Certification | None, refuted: set[Hashable]
 ) -> Finding:
     finder = next((run.label for run in runs if run.status == Status.FOUND), None)
     claims = [run for run in runs if run.status == Status.INFEASIBLE]

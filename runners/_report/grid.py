@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from models._solving import Status
@@ -96,9 +96,12 @@ def column_key(record: Record) -> Hashable:
 
 
 class Grid:
-    """Rows and columns come in order of first appearance, and no two have the same name."""
+    """Rows and columns come in order of first appearance, and no two have the same name.
 
-    def __init__(self, verdict: Verdict) -> None:
+    `labels`, if given, puts the columns in another order.
+    """
+
+    def __init__(self, verdict: Verdict, labels: Sequence[str] = ()) -> None:
         self.verdict = verdict
         self.records = verdict.records
         rows: dict[Hashable, Row] = {}
@@ -118,6 +121,8 @@ class Grid:
             runs.statuses.append(SKIPPED if record.skipped else verdict.status(record))
         self.rows = list(rows.values())
         self.columns = list(columns.values())
+        if labels:
+            self.columns.sort(key=lambda column: labels.index(column.first.label))
         self._tell_namesakes_apart()
 
     def _tell_namesakes_apart(self) -> None:

@@ -1,0 +1,153 @@
+"""The paragraph of method, and warnings about runs that are not comparable."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+
+from models._solving import Status
+from runners._experiment.record import Record
+from runners._report.grid import Grid
+from runners._report.wording import counted, listed, shareable
+
+_HARDWARE = ("cpu", "cores", "memory", "system")
+
+
+def method_paragraph(grid: Grid) -> str:
+    records = grid.records
+    machines = _machines(records)
+    repeats = sorted({len(runs.records) for c in grid.columns for runs in c.cells.values()})
+    seeds = sorted({record.seed for record in records})
+    skipped = sum(record.skipped for record in records)
+    each = "once" if repeats == [1] else f"{repeats[0]} times"
+    if len(repeats) > 1:
+        each = f"{repeats[0]} to {repeats[-1]} times"
+    sentences = [
+        f"We ran {counted(len(grid.columns), 'model')} on {counted(len(grid.rows), 'problem')}, "
+        f"{each} each ({counted(len(records) - skipped, 'run')}; "
+        f"seed{'s' * (len(seeds) > 1)} {listed(map(str, seeds))})."
+    ]
+    if any(record.repeat for record in records):
+        sentences.append(
+            "Each repeat after the first renumbers the vertices at random, in the same way for "
+            "every model."
+        )
+    if hardware := _distinct(map(_hardware, machines)):
+        was = "machine was" if len(hardware) == 1 else "machines were"
+        sentences.append(f"The {was} {listed(hardware, 8, '; ')}.")
+    if software := _software(machines):
+        sentences.append(f"The software was {', '.join(software)}.")
+    time_limits, memory_limits = " or ".join(_time_limits(records)), _memory_limits(records)
+    sentences += [
+        f"Each run was a process of its own, with limits on wall time ({time_limits}) and on "
+        f"resident memory ({' or '.join(memory_limits)}) enforced from outside.",
+        _sharing(records),
+        _threads(grid),
+        "Times are wall time from the problem as read to the answer in hand: they cover building "
+        "the graph and the model, solving and decoding, and leave out the interpreter's start, "
+        "imports, reading files and the check.",
+        _presolve(grid),
+        "Every tour was verified by a checker that shares no code with the models.",
+    ]
+    if skipped:
+        sentences.append(
+            f"After timeouts on smaller problems, we skipped {counted(skipped, 'more run')}, "
+            "counted as timeouts."
+        )
+    attempts = [row.finding.certification for row in grid.rows if row.finding.certification]
+    if attempts:
+        certified = sum(attempt.certified for attempt in attempts)
+        sentences.append(
+            f"Outside the timings, a certificate that there is no tour was sought for "
+            f"{counted(len(attempts), 'problem')}, and verified for {certified:,}."
+        )
+    elif any(record.status == Status.INFEASIBLE for record in records):
+        sentences.append("Answers that there is no tour were compared, but not certified.")
+    return shareable(" ".join(sentences))
+
+
+def comparability_warnings(grid: Grid) -> list[str]:
+    records = grid.records
+    machines = _machines(records)
+    warnings = []
+    if len(hardware := _distinct(map(_hardware, machines))) > 1:
+        warnings.append(
+            f"The machines differ, so times may not be comparable: {listed(hardware, 8, '; ')}."
+        )
+    if differing := [package for package in _software(machines) if " or " in package]:
+        warnings.append(f"The machines' software versions differ: {', '.join(differing)}.")
+    if len(limits := _time_limits(records)) > 1:
+        warnings.append(f"The time limits differ: {listed(limits)}. PAR-2 uses the largest.")
+    if len(limits := _memory_limits(records)) > 1:
+        warnings.append(f"The memory limits differ: {listed(limits)}.")
+    if (jobs := max(record.jobs for record in records)) > 1:
+        warnings.append(
+            f"Up to {jobs} runs were made at once (--jobs {jobs}), which disturbs timings."
+        )
+    return [shareable(warning) for warning in warnings]
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    return [text for text in dict.fromkeys(texts) if text]
+
+
+def _machines(records: Iterable[Record]) -> list[dict[str, str]]:
+    return list({tuple(run.machine.items()): run.machine for run in records}.values())
+
+
+def _hardware(machine: dict[str, str]) -> str:
+    cpu, cores, memory, system = (str(machine.get(key, "")) for key in _HARDWARE)
+    parts = [
+        counted(int(cores), "core") if cores.isdecimal() else cores,
+        memory and f"{memory} of memory",
+        system,
+    ]
+    details = ", ".join(part for part in parts if part)
+    return f"{cpu} ({details})" if cpu and details else cpu or details
+
+
+def _software(machines: list[dict[str, str]]) -> list[str]:
+    packages = _distinct(key for machine in machines for key in machine if key not in _HARDWARE)
+    return [
+        f"{'Python' if package == 'python' else package} "
+        + " or ".join(_distinct(str(machine.get(package, "")) for machine in machines))
+        for package in packages
+    ]
+
+
+def _time_limits(records: Iterable[Record]) -> list[str]:
+    return _limits({record.time_limit or math.inf for record in records}, "s")
+
+
+def _memory_limits(records: Iterable[Record]) -> list[str]:
+    return _limits({record.memory_limit for record in records}, "MB")
+
+
+def _limits(values: set[float], unit: str) -> list[str]:
+    return ["none" if value == math.inf else f"{value:,.10g} {unit}" for value in sorted(values)]
+
+
+def _sharing(records: Iterable[Record]) -> str:
+    jobs = max(record.jobs for record in records)
+    if jobs == 1:
+        return "Runs were made one at a time."
+    return f"Up to {jobs} runs shared a machine, which disturbs timings."
+
+
+def _threads(grid: Grid) -> str:
+    parallel = [
+        column.label
+        for column in grid.columns
+        for name in ("workers", "num_workers", "num_search_workers", "threads")
+        if column.first.options.get(name, "1") != "1"
+    ]
+    exceptions = f", except for {listed(_distinct(parallel))}" if parallel else ""
+    return f"Solvers were given one thread{exceptions}."
+
+
+def _presolve(grid: Grid) -> str:
+    settings = Counter(column.first.presolve for column in grid.columns)
+    if not settings[True]:
+        return "Presolve was off."
+    decided = counted(sum(record.presolved for record in grid.records), "run")
+    which = "the models so marked" if settings[False] else "every model alike"
+    return f"A presolve step ran in front of {which}, on the clock, and decided {decided}."

@@ -19,6 +19,11 @@ class CpSatModel(Model):
     }
     driver_imports = ("ortools.sat.python.cp_model", "models._cpsat.listing")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if "search" in self.own_options:
+            raise InputError(f"{self.name}: every CP-SAT model has the option search; rename it")
+
     def resolve(self, typed: Mapping[str, str]) -> dict[str, Any]:
         options = super().resolve(typed)
         if not 1 <= options["workers"] <= parameters.MAX_WORKERS:

@@ -31,6 +31,13 @@ class CnfModel(Model):
     }
     driver_imports = ("pysat.solvers",)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if "command" in self.own_options:
+            raise InputError(
+                f"{self.name}: every CNF model has the option command; rename this one"
+            )
+
     def resolve(self, typed: Mapping[str, str]) -> dict[str, Any]:
         options = super().resolve(typed)
         if options["command"] is not None:
@@ -64,6 +71,8 @@ class CnfModel(Model):
             clauses += len(formula.clauses)
             rounds += 1
             run.record(variables=formula.top, clauses=clauses, rounds=rounds)
+            if options["command"]:
+                formula.check_literals()
             if possible := all(formula.clauses):
                 session.load(formula.clauses)
             formula.clauses.clear()

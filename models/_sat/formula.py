@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import combinations
+from itertools import chain, combinations
 from operator import index
 
 from models._problems.graph import Graph
@@ -47,14 +47,21 @@ class Formula:
     def add(self, clause: Iterable[int]) -> None:
         """One clause. An empty one makes the formula unsatisfiable."""
         literals = list(map(index, clause))
-        for literal in literals:
-            if not 0 < abs(literal) <= self.top:
-                raise ValueError(f"{literal} is no literal: the variables are 1 to {self.top}")
+        self._check(literals)
         self.clauses.append(literals)
 
     def extend(self, clauses: Iterable[list[int]]) -> None:
         """Many clauses, each a list of Python ints. Quicker than `add`, since none is examined."""
         self.clauses.extend(clauses)
+
+    def check_literals(self) -> None:
+        """Examines every clause. In a DIMACS file, a 0 would silently cut its clause in two."""
+        self._check(map(index, set(chain.from_iterable(self.clauses))))
+
+    def _check(self, literals: Iterable[int]) -> None:
+        for literal in literals:
+            if not 0 < abs(literal) <= self.top:
+                raise ValueError(f"{literal} is no literal: the variables are 1 to {self.top}")
 
     def at_most_one(self, literals: Iterable[int]) -> None:
         """In the encoding that the model's `amo` option names."""

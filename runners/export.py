@@ -1,0 +1,100 @@
+"""Writes a model's formula for another solver, or turns that solver's answer into a checked tour.
+
+CNF is written as DIMACS, with comments that say what the variables mean. A CP-SAT model is written
+as text if the file's name ends in txt, and otherwise as a binary protocol buffer.
+"""
+
+import argparse
+from functools import partial
+
+from models._catalog import choose_model
+from models._choice import Choice
+from models._errors import InputError
+from models._problems.loading import load_problem, load_problems
+from models._sat.driver import CnfModel
+from models._solving import Status
+from runners._cli.answer import add_format_option, exit_status, print_answer, status_line
+from runners._cli.arguments import (
+    add_problem_options,
+    add_run_options,
+    problem_options,
+    run_settings,
+)
+from runners._cli.command import Exit, Parser, run_command, say
+from runners._export.building import build_and_use, check_exportable
+from runners._export.decoding import decode_file
+from runners._export.destinations import destinations, draft_of, publish
+from runners._export.writing import write_built
+from runners._isolation.isolator import Isolator
+
+_EXAMPLES = [
+    "8 --closed --model sat-crt --out 8x8.cnf",
+    "8 --closed --model sat-crt --decode answer.txt",
+    "6..12:2 --closed --model sat-position:amo=ladder --out formulas",
+    "8 --model cpsat-circuit --out circuit.pb.txt",
+]
+
+
+def _arguments() -> argparse.Namespace:
+    parser = Parser("export", __doc__, _EXAMPLES)
+    parser.add_argument(
+        "problems", nargs="+", metavar="PROBLEM", help="a size, a range, a file or a folder"
+    )
+    parser.add_argument("--model", required=True, help="a CNF or CP-SAT model that is not lazy")
+    parser.add_argument(
+        "--out", metavar="PATH", help="a file, a folder for several problems, or - to print"
+    )
+    parser.add_argument(
+        "--decode", metavar="FILE", help="a SAT solver's output; - is standard input"
+    )
+    add_format_option(parser)
+    add_problem_options(parser)
+    add_run_options(parser, presolve=False)
+    arguments = parser.read()
+    if (arguments.out is None) == (arguments.decode is None):
+        raise InputError("give either --out PATH, to write a formula, or --decode FILE")
+    if arguments.presolve:
+        raise InputError("--presolve does not apply: the formula is exported as the model has it")
+    return arguments
+
+
+def _export(arguments: argparse.Namespace, choice: Choice, isolator: Isolator) -> Exit:
+    options, one_based = problem_options(arguments), arguments.one_based
+    problems = [problem for text in arguments.problems for problem in load_problems(text, options)]
+    suffix = ".cnf" if isinstance(choice.model, CnfModel) else ".pb.txt"
+    sources = [*arguments.problems, choice.model.filename]
+    paths = destinations(arguments.out, problems, sources, suffix, one_based)
+    status = Exit.YES
+    for problem, path in zip(problems, paths, strict=True):
+        with draft_of(path) as draft:
+            write = partial(write_built, draft, one_based)
+            result = build_and_use(isolator, problem, choice, run_settings(arguments), write)
+            if result.status == Status.FOUND:
+                publish(draft, path)
+                sizes = ("variables", "clauses", "constraints")
+                counts = [f"{n:,} {name}" for name, n in result.statistics.items() if name in sizes]
+                say(f"{path}: {problem.title(one_based)}, {', '.join(counts)}")
+            else:
+                say(f"{problem.title(one_based)} is not written: {status_line(result)}")
+                status = max(status, exit_status(result.status))
+    return status
+
+
+def _decode(arguments: argparse.Namespace, choice: Choice, isolator: Isolator) -> Exit:
+    if len(arguments.problems) > 1:
+        raise InputError("--decode takes one problem: the one that the formula was exported for")
+    problem = load_problem(arguments.problems[0], problem_options(arguments))
+    result = decode_file(isolator, arguments.decode, problem, choice, run_settings(arguments))
+    return print_answer(problem, result, arguments.format, arguments.one_based)
+
+
+def _main() -> Exit:
+    arguments = _arguments()
+    choice = choose_model(arguments.model)
+    check_exportable(choice)
+    with Isolator() as isolator:
+        return (_export if arguments.decode is None else _decode)(arguments, choice, isolator)
+
+
+if __name__ == "__main__":
+    run_command(_main)

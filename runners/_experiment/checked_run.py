@@ -112,7 +112,8 @@ def _result(ending: Ending) -> RunResult:
     statistics = dict(ending.statistics)
     # A model that never said that it was built has no such phase, unless it was stopped in it.
     unmarked = ending.seconds if ending.failure else 0.0
-    build_seconds = min(float(statistics.pop("build_seconds", unmarked)), ending.seconds)
+    marked = statistics.pop("build_seconds", unmarked)
+    build_seconds = min(max(0.0, unmarked if isinstance(marked, str) else marked), ending.seconds)
     return RunResult(
         outcome.status,
         outcome.tour,

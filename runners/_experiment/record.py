@@ -45,6 +45,7 @@ class Record:
     cpu_seconds: float
     peak_mb: float
     statistics: dict[str, Statistic] = field(default_factory=dict)
+    twin: int = 0  # above 0 where one command lists the same model under several names
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import importlib
 import os
 import pickle
+import signal
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +18,7 @@ from models._errors import describe_exception
 from models._run import Statistic
 from models._solving import Status
 from runners._isolation.messages import ClockStarted, Emitted, Ending, Recorded
+from runners._isolation.processes import die_with
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -26,20 +29,26 @@ class Channel:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._lock = threading.Lock()
         self._began = time.perf_counter()
         self._cpu_before = _cpu_seconds()
 
     def start_clock(self) -> None:
         """Every task calls this once it is set up. The time limit runs from here."""
-        self._connection.send(ClockStarted(_cpu_seconds()))
+        self._send(ClockStarted(_cpu_seconds()))
         self._cpu_before = _cpu_seconds()
         self._began = time.perf_counter()
 
     def record(self, statistics: dict[str, Statistic]) -> None:
-        self._connection.send(Recorded(statistics))
+        self._send(Recorded(statistics))
 
     def emit(self, item: object) -> None:
-        self._connection.send(Emitted(pickle.dumps(item)))
+        self._send(Emitted(pickle.dumps(item)))
+
+    def _send(self, message: object) -> None:
+        # A solver may call back from several threads.
+        with self._lock:
+            self._connection.send(message)
 
     def _finish(self, ending: Ending) -> None:
         seconds, cpu = time.perf_counter() - self._began, _cpu_seconds() - self._cpu_before
@@ -47,7 +56,7 @@ class Channel:
             with suppress(OSError, ValueError):
                 stream.flush()
         value = pickle.dumps(ending.value)
-        self._connection.send(replace(ending, value=value, seconds=seconds, cpu_seconds=cpu))
+        self._send(replace(ending, value=value, seconds=seconds, cpu_seconds=cpu))
 
 
 Task = Callable[[Channel], Any]
@@ -58,7 +67,12 @@ def _cpu_seconds() -> float:
     return time.process_time() + times.children_user + times.children_system
 
 
-def work(pickled_task: bytes, imports: tuple[str, ...], connection: Connection) -> None:
+def work(
+    pickled_task: bytes, imports: tuple[str, ...], connection: Connection, supervisor: int
+) -> None:
+    die_with(supervisor)
+    # On Windows, Ctrl-C reaches every process on the console. It is the caller's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.setpgid(0, 0)
     channel = Channel(connection)
@@ -68,7 +82,7 @@ def work(pickled_task: bytes, imports: tuple[str, ...], connection: Connection) 
         ending = Ending(pickle.loads(pickled_task)(channel))
     except MemoryError:
         ending = Ending(failure=Status.MEMOUT, reason="the machine ran out of memory")
-    except Exception as error:
+    except (Exception, SystemExit, KeyboardInterrupt) as error:
         ending = Ending(failure=Status.ERROR, reason=describe_exception(error, ""))
     channel._finish(ending)
     # Stay, so that the supervisor can read the peak memory before it kills this process.

@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -46,6 +47,8 @@ class Isolator:
     def __init__(self) -> None:
         self._forks = start_method() == "forkserver"
         self._supervisors: dict[tuple[str, ...], _Supervisor] = {}
+        self._lock = threading.Lock()
+        self.closed = False
 
     def __enter__(self) -> Self:
         return self
@@ -54,9 +57,11 @@ class Isolator:
         self.close()
 
     def close(self) -> None:
-        """Ends every process. Another thread may call it to cut a run short."""
-        while self._supervisors:
-            self._supervisors.popitem()[1].kill()
+        """Ends every process, for good. Another thread may call it to cut a run short."""
+        with self._lock:
+            self.closed = True
+            while self._supervisors:
+                self._supervisors.popitem()[1].kill()
 
     def run(
         self,
@@ -68,9 +73,12 @@ class Isolator:
     ) -> Ending:
         """Calls `task(channel)` in a child. `on_item` gets what the task emits."""
         pickled_task = cloudpickle.dumps(task)
-        if imports not in self._supervisors:
-            self._supervisors[imports] = _Supervisor(self._forks, imports)
-        supervisor = self._supervisors[imports]
+        with self._lock:
+            if self.closed:
+                return Ending(failure=Status.ERROR, reason="it was cancelled before it began")
+            if imports not in self._supervisors or not self._supervisors[imports].is_alive():
+                self._supervisors[imports] = _Supervisor(self._forks, imports)
+            supervisor = self._supervisors[imports]
         message = None
         try:
             supervisor.send((pickled_task, limits))
@@ -84,8 +92,9 @@ class Isolator:
             return Ending(failure=Status.ERROR, reason="the process that watched it was killed")
         finally:
             if not isinstance(message, Ending):
-                self._supervisors.pop(imports, None)
-                supervisor.kill()
+                with self._lock:
+                    if self._supervisors.pop(imports, None):
+                        supervisor.kill()
                 supervisor.close_pipes()
 
 
@@ -102,6 +111,9 @@ class _Supervisor:
         )
         self._child: psutil.Process | None = None
         self.send((forks, imports))
+
+    def is_alive(self) -> bool:
+        return self._popen.poll() is None
 
     def send(self, request: object) -> None:
         # If the supervisor is gone, `receive` says so.

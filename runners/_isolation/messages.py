@@ -20,6 +20,14 @@ class Limits:
     seconds: float | None = None
     memory_mb: float = field(default_factory=default_memory_limit)
 
+    @property
+    def time_reason(self) -> str:
+        return f"it met the time limit of {self.seconds:g} s"
+
+    @property
+    def memory_reason(self) -> str:
+        return f"it met the memory limit of {self.memory_mb:g} MB"
+
 
 @dataclass(frozen=True)
 class ClockStarted:

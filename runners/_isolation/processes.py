@@ -1,14 +1,18 @@
 """Measuring and ending a process together with those that it started."""
 
+import ctypes
 import os
 import signal
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from runners._isolation.messages import MB
+
+_PR_SET_PDEATHSIG = 1
 
 
 def descendants(process: psutil.Process) -> list[psutil.Process]:
@@ -39,9 +43,17 @@ def cpu_seconds(process: psutil.Process) -> float:
     return times.user + times.system + times.children_user + times.children_system
 
 
-def kill_family(leader: psutil.Process) -> None:
+def die_with(parent: int) -> None:
+    """On Linux, ties this process to its parent, for when that is killed outright."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
+        if os.getppid() != parent:
+            os._exit(1)
+
+
+def kill_family(leader: psutil.Process, seen_earlier: Iterable[psutil.Process] = ()) -> None:
     """Kills a process and all that it started. It must lead its process group, if any."""
-    for process in [leader, *descendants(leader)]:
+    for process in [leader, *descendants(leader), *seen_earlier]:
         with suppress(psutil.Error):
             process.kill()
     if sys.platform != "win32":

@@ -24,6 +24,7 @@ from models._run import Statistic
 from models._solving import Status
 from runners._isolation import child, processes
 from runners._isolation.messages import ClockStarted, Ending, Limits, Progress, Recorded
+from runners._isolation.outbox import Outbox
 
 _MEMORY_POLL_SECONDS = 0.02
 _PROGRESS_SECONDS = 0.2
@@ -73,26 +74,29 @@ def _supervise(
     reply: Callable[[object], None],
 ) -> Ending:
     ours, theirs = context.Pipe()
-    worker = context.Process(target=child.work, args=(task, imports, theirs))
+    worker = context.Process(target=child.work, args=(task, imports, theirs, os.getpid()))
     worker.start()
     theirs.close()
-    watch = _Watch(worker, limits, reply)
+    outbox = Outbox(reply)
+    watch = _Watch(worker, ours, limits, outbox)
     try:
-        return watch.follow(ours)
+        return watch.follow()
     finally:
-        processes.kill_family(watch.process)
+        watch.kill()
         worker.join()
         ours.close()
+        outbox.close()
 
 
 class _Watch:
     """What is known of one child, from its messages and from outside."""
 
-    def __init__(self, worker: Any, limits: Limits, reply: Callable[[object], None]) -> None:
+    def __init__(self, worker: Any, connection: Any, limits: Limits, outbox: Outbox) -> None:
         self.worker = worker
+        self.connection = connection
         self.process = psutil.Process(worker.pid)
         self.limits = limits
-        self.reply = reply
+        self.outbox = outbox
         self.programs: list[psutil.Process] = []
         self.statistics: dict[str, Statistic] = {}
         self.began = time.perf_counter()
@@ -105,39 +109,63 @@ class _Watch:
     def seconds(self) -> float:
         return time.perf_counter() - self.began
 
-    def follow(self, connection: Any) -> Ending:
-        self.reply(Progress(self.process.pid, 0.0, {}))
+    def follow(self) -> Ending:
+        self.outbox.put(Progress(self.process.pid, 0.0, {}))
         next_poll = next_progress = time.perf_counter() + _MEMORY_POLL_SECONDS
-        while True:
-            if connection.poll(max(next_poll - time.perf_counter(), 0)):
-                try:
-                    message = connection.recv()
-                except (EOFError, OSError):
-                    return self._crashed()
-                if isinstance(message, Ending):
-                    return self._finished(message)
-                self._note(message)
-            elif not self.worker.is_alive() and not connection.poll():
-                return self._crashed()
+        while not self.outbox.caller_is_gone:
+            pause = max(next_poll - time.perf_counter(), 0)
+            # While the caller lags, the child waits at its full pipe, and the limits still hold.
+            if self.outbox.wait_for_room(pause) and (ending := self._listen(pause)):
+                return ending
             now = time.perf_counter()
             if now >= next_progress:
                 next_progress = now + _PROGRESS_SECONDS
                 self.programs = processes.descendants(self.process)
-                seconds = self.seconds if self.clock else 0.0
-                self.reply(Progress(self.process.pid, seconds, self.statistics))
+                if self.outbox.is_empty:
+                    seconds = self.seconds if self.clock else 0.0
+                    self.outbox.put(Progress(self.process.pid, seconds, dict(self.statistics)))
             if now >= next_poll:
                 next_poll = now + _MEMORY_POLL_SECONDS
                 self._measure()
                 if limit_met := self._limit_met(self.seconds):
-                    return self._failed(*limit_met)
+                    return self._stopped(*limit_met)
+        raise BrokenPipeError
+
+    def kill(self) -> None:
+        processes.kill_family(self.process, self.programs)
+
+    def _listen(self, seconds: float) -> Ending | None:
+        if not self.connection.poll(seconds):
+            died = not self.worker.is_alive() and not self.connection.poll()
+            return self._crashed() if died else None
+        try:
+            message = self.connection.recv()
+        except (EOFError, OSError):
+            return self._crashed()
+        if isinstance(message, Ending):
+            self._measure()
+            return self._finished(message)
+        self._note(message)
+        return None
+
+    def _stopped(self, status: Status, reason: str) -> Ending:
+        """Kills the child, and reads what it had sent. It may have finished in time, unheard."""
+        failed = self._failed(status, reason)
+        self.kill()
+        with suppress(EOFError, OSError):
+            while self.connection.poll():
+                if isinstance(message := self.connection.recv(), Ending):
+                    return self._finished(message)
+                self._note(message)
+        return failed
 
     def _note(self, message: object) -> None:
         if isinstance(message, ClockStarted):
             self.clock, self.began, self.allowed = message, time.perf_counter(), self.limits.seconds
         elif isinstance(message, Recorded):
-            self.statistics |= message.statistics
+            self.statistics.update(message.statistics)
         else:
-            self.reply(message)
+            self.outbox.put(message)
 
     def _measure(self) -> None:
         family = [self.process, *self.programs]
@@ -148,15 +176,14 @@ class _Watch:
 
     def _limit_met(self, seconds: float) -> tuple[Status, str] | None:
         if self.peak_mb > self.limits.memory_mb:
-            return Status.MEMOUT, f"it met the memory limit of {self.limits.memory_mb:g} MB"
+            return Status.MEMOUT, self.limits.memory_reason
         if self.allowed is None or seconds <= self.allowed:
             return None
         if self.clock:
-            return Status.TIMEOUT, f"it met the time limit of {self.allowed:g} s"
+            return Status.TIMEOUT, self.limits.time_reason
         return Status.ERROR, f"loading the model did not end within {self.allowed:g} s"
 
     def _finished(self, ending: Ending) -> Ending:
-        self._measure()
         ending = replace(ending, peak_mb=self.peak_mb, statistics=self.statistics)
         # A limit that was passed between two polls counts too.
         if limit_met := self._limit_met(ending.seconds):
@@ -164,10 +191,12 @@ class _Watch:
         return ending
 
     def _crashed(self) -> Ending:
+        seconds = self.seconds
         self.worker.join(1)
         code = self.worker.exitcode or 0
         how = f"signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exit status {code}"
-        return self._failed(Status.ERROR, f"its process ended with {how}, without an answer")
+        failed = self._failed(Status.ERROR, f"its process ended with {how}, without an answer")
+        return replace(failed, seconds=seconds)
 
     def _failed(self, status: Status, reason: str) -> Ending:
         return Ending(

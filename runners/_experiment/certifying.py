@@ -1,0 +1,63 @@
+"""Certifies the problems of a comparison that have no tour: once each, after all the timed runs."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from models._problems.problem import Problem
+from models._solving import Status
+from runners._certify import certify
+from runners._experiment.json_lines import append_line, read_lines
+from runners._experiment.plan import Plan
+from runners._experiment.progress import tell
+from runners._experiment.record import Certification, Record
+from runners._experiment.request import Row
+from runners._experiment.store import CERTIFICATES, certification_of
+from runners._isolation.isolator import Isolator
+from runners._isolation.messages import Limits
+
+
+def certify_infeasible(plan: Plan, records: Sequence[Record], out: Path) -> None:
+    """Adds each attempt to the folder `out`, whose lock the caller holds."""
+    claimed = {record.problem_id for record in records if record.status == Status.INFEASIBLE}
+    toured = {record.problem_id for record in records if record.status == Status.FOUND}
+    earlier = {c.problem_id: (c, limits) for c, limits in read_lines(out / CERTIFICATES, _attempt)}
+    due = {
+        row.problem_id: (row, problem)
+        for row, problem in plan.rows
+        if row.problem_id in claimed
+        and row.problem_id not in toured
+        and not (row.problem_id in earlier and _stands(*earlier[row.problem_id], plan.limits, out))
+    }
+    with Isolator() as isolator:
+        for number, (row, problem) in enumerate(due.values(), 1):
+            tell(f"certifying {row.shown} ({number}/{len(due)})")
+            certification = _certified(isolator, row, problem, out, plan.limits)
+            line = asdict(certification) | {"problem": row.problem, "limits": asdict(plan.limits)}
+            append_line(out / CERTIFICATES, line)
+
+
+def _attempt(line: dict[str, Any]) -> tuple[Certification, Limits]:
+    limits = line["limits"]
+    return certification_of(line), Limits(float(limits["seconds"]), float(limits["memory_mb"]))
+
+
+def _stands(earlier: Certification, then: Limits, now: Limits, out: Path) -> bool:
+    if earlier.certified:
+        return bool(earlier.folder and (out / earlier.folder).is_dir())
+    return (now.seconds or 0) <= (then.seconds or 0) and now.memory_mb <= then.memory_mb
+
+
+def _certified(
+    isolator: Isolator, row: Row, problem: Problem, out: Path, limits: Limits
+) -> Certification:
+    words = "-".join(re.findall(r"[A-Za-z0-9]+", row.problem))[:40]
+    name = f"certificates/{words}-{row.problem_id}"
+    # An interrupted attempt may have left half a certificate.
+    shutil.rmtree(out / name, ignore_errors=True)
+    (out / name).parent.mkdir(exist_ok=True)
+    certification = certify(isolator, problem, out / name, limits)
+    return replace(certification, folder=name if certification.certified else None)

@@ -1,0 +1,123 @@
+"""Sends runs to a Dask cluster. Only this process writes to the store."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+from uuid import uuid4
+
+import cloudpickle
+
+from models._errors import InputError
+from models._solving import Status
+from runners._experiment.checked_run import RunResult
+from runners._experiment.machine import this_machine
+from runners._experiment.plan import PlannedRun
+from runners._experiment.workers import Finished, OnEnd
+
+_CONNECT_SECONDS = 10
+_CENSUS_SECONDS = 1.0
+# The package that a run depends on, by the first word of a module that its model imports.
+_SOLVER_PACKAGES = {"pysat": "python-sat", "ortools": "ortools", "clingo": "clingo"}
+
+
+class ClusterWorkers:
+    """Keeps each thread of the cluster busy with one run, and at most `most_jobs` in all."""
+
+    def __init__(self, address: str, most_jobs: int | None = None) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                "--scheduler needs Dask, which is not installed; install it with "
+                'python -m pip install ".[cluster]" in the project\'s folder'
+            ) from None
+        if not address.strip():
+            raise InputError("--scheduler is empty: give it an address such as tcp://HOST:8786")
+        # What goes wrong reaches the user as one message of ours, not as Dask's tracebacks.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+        try:
+            self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at '{address}': {error}") from None
+        self._address = address
+        self._most_jobs = most_jobs
+        self._threads: dict[str, int] = {}
+        self._next_census = 0.0
+        self._futures: set[Any] = set()
+        self._closed = False
+
+    def slots(self) -> int:
+        if time.monotonic() >= self._next_census:
+            if self._client.status != "running":
+                raise self._lost()
+            try:
+                self._threads = self._client.nthreads()
+            except (OSError, RuntimeError, AttributeError):
+                raise self._lost() from None
+            self._next_census = time.monotonic() + _CENSUS_SECONDS
+        return self._capped(sum(self._threads.values()))
+
+    def start(self, run: PlannedRun, on_end: OnEnd) -> None:
+        choice, ours = run.choice, this_machine()
+        packages = {_SOLVER_PACKAGES.get(module.partition(".")[0]) for module in choice.imports}
+        versions = {package: ours[package] for package in ours.keys() & packages}
+        packed = run.problem, cloudpickle.dumps(choice), choice.imports, run.settings
+        future = self._client.submit(
+            _task(), cloudpickle.dumps(packed), versions, key=f"run-{uuid4().hex}", pure=False
+        )
+        self._futures.add(future)
+
+        def ended(future: Any) -> None:
+            self._futures.discard(future)
+            ending = self._ending(future)
+            if not self._closed:
+                on_end(run, ending)
+
+        future.add_done_callback(ended)
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self._client.close(timeout=1)
+
+    def _ending(self, future: Any) -> Finished | Exception:
+        from distributed import KilledWorker
+
+        try:
+            answer = future.result()
+        except KilledWorker:
+            reason = "every worker that it was sent to died"
+            result = RunResult(Status.ERROR, None, reason, False, 0.0, 0.0, 0.0, 0.0, 0.0, {})
+            return Finished(result, this_machine(), 1)
+        except Exception as error:
+            return error if self._client.status == "running" else self._lost()
+        if isinstance(answer, str):
+            return InputError(answer)
+        result, machine, worker = answer
+        by_host: Counter[str | None] = Counter()
+        for address, threads in self._threads.items():
+            by_host[urlsplit(address).hostname] += threads
+        return Finished(result, machine, self._capped(by_host[urlsplit(worker).hostname] or 1))
+
+    def _capped(self, jobs: int) -> int:
+        return min(jobs, self._most_jobs or jobs)
+
+    def _lost(self) -> OSError:
+        advice = "The finished runs are kept, and the same command resumes"
+        return OSError(f"lost the Dask scheduler at {self._address}. {advice}")
+
+
+def _task() -> Callable[[bytes, dict[str, str]], Any]:
+    """A local function travels by value, so the scheduler need not have this package."""
+
+    def run(pickled_run: bytes, versions: dict[str, str]) -> Any:
+        try:
+            from runners._experiment.cluster_task import perform
+        except ImportError as error:
+            return f"a Dask worker lacks knights-tour-lab ({error}); install it on every worker"
+        return perform(pickled_run, versions)
+
+    return run

@@ -1,0 +1,121 @@
+"""Families of problems: loading them, and giving each problem its starts and its own title."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from models._errors import InputError
+from models._problems.loading import ProblemOptions, load_problems
+from models._problems.problem import Problem
+from models._solving import Status
+from runners._experiment.request import Row
+
+MAX_RUNS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Family:
+    """PROBLEMs as typed, and what they share. Without a name, each PROBLEM is its own family."""
+
+    problems: tuple[str, ...]
+    options: ProblemOptions = field(default_factory=ProblemOptions)
+    name: str | None = None
+    starts: tuple[str, ...] = ()
+    random_starts: int | None = None
+    all_starts: bool = False
+    expected: Status | None = None
+
+
+@dataclass(frozen=True)
+class Member:
+    """A problem in an experiment. `source` is the file or folder that it was read from, if any."""
+
+    problem: Problem
+    family: str
+    expected: Status | None = None
+    source: str = ""
+
+
+def members_of(family: Family, seed: int) -> list[Member]:
+    members: list[Member] = []
+    for text in family.problems:
+        source = str(Path(text).resolve()) if os.path.exists(text) else ""
+        for problem in load_problems(text, family.options):
+            starts = _starts(family, problem, seed)
+            check_size(len(members) + len(starts))
+            name = family.name or text
+            members += [
+                Member(replace(problem, start=start), name, family.expected, source)
+                for start in starts
+            ]
+    return members
+
+
+def check_size(runs: int) -> None:
+    if runs > MAX_RUNS:
+        raise InputError(f"that makes {runs:,} runs or more, and the limit is {MAX_RUNS:,}")
+
+
+def _starts(family: Family, problem: Problem, seed: int) -> Sequence[int | None]:
+    if not (family.starts or family.random_starts or family.all_starts):
+        return [problem.start]
+    if problem.start is not None:
+        raise InputError(f"{problem.name} already has a start, so it cannot be given others")
+    if family.all_starts:
+        return range(problem.n)
+    if family.random_starts:
+        # A prefix of one frozen shuffle, so that asking for more starts keeps the earlier ones.
+        shuffled = np.random.RandomState(seed).permutation(problem.n)
+        return [int(vertex) for vertex in shuffled[: family.random_starts]]
+    try:
+        return [problem.layout.parse_vertex(s, family.options.one_based) for s in family.starts]
+    except InputError as error:
+        raise InputError(f"the starts of {problem.name}: {error}") from None
+
+
+def titled(members: Iterable[Member], one_based: bool) -> list[tuple[Row, Problem]]:
+    """Each problem once, under a title that no other has."""
+    distinct: dict[tuple[str, str], Member] = {}
+    namesakes: dict[str, dict[str, str]] = defaultdict(dict)
+    for member in members:
+        digest, title = member.problem.digest(), member.problem.title()
+        first = distinct.setdefault((digest, title), member)
+        if member.expected and first.expected != member.expected:
+            if first.expected:
+                raise InputError(f"{title} is expected to be both found and infeasible")
+            distinct[digest, title] = replace(first, expected=member.expected)
+        namesakes[title].setdefault(digest, member.source)
+    rows = []
+    for (digest, title), member in distinct.items():
+        prefix = _prefixes(namesakes[title])[digest]
+        problem = member.problem
+        row = Row(
+            problem=prefix + title,
+            problem_id=digest,
+            shown=prefix + problem.title(one_based),
+            instance=prefix + replace(problem, start=None, end=None).title(),
+            family=member.family,
+            expected=member.expected,
+            source=member.source,
+        )
+        rows.append((row, problem))
+    return rows
+
+
+def _prefixes(sources: dict[str, str]) -> dict[str, str]:
+    """For each digest, the fewest folders that tell it from its namesakes, or else the digest."""
+    if len(sources) == 1:
+        return dict.fromkeys(sources, "")
+    folders = {
+        digest: Path(source).parts[1 : None if os.path.isdir(source) else -1]
+        for digest, source in sources.items()
+    }
+    for depth in range(1, max(map(len, folders.values())) + 1):
+        prefixes = {d: "".join(f"{p}/" for p in parts[-depth:]) for d, parts in folders.items()}
+        if len(set(prefixes.values())) == len(sources):
+            return prefixes
+    return {digest: f"{digest[:6]}/" for digest in sources}

@@ -1,0 +1,87 @@
+"""How far a campaign has come: one live line on a terminal, and a line now and then in a log."""
+
+import shutil
+import sys
+import time
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+from runners._experiment.plan import PlannedRun
+
+_LIVE_SECONDS = 0.1
+_LOG_SECONDS = 5.0
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.1f} {unit}"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def tell(text: str, end: str = "\n") -> None:
+    """A closed terminal or pipe must not end a campaign."""
+    with suppress(OSError):
+        print(text, end=end, file=sys.stderr, flush=True)
+
+
+class Meter:
+    """Counts runs and estimates the time left. It shows nothing if it is not `shown`."""
+
+    def __init__(self, due: Iterable[PlannedRun], shown: bool) -> None:
+        self._shown = shown
+        self._live = shown and sys.stderr.isatty()
+        self._left = Counter(run.column.label for run in due)
+        self._total = self._left.total()
+        self._done: Counter[str] = Counter()
+        self._spent: dict[str, float] = defaultdict(float)
+        self._began = time.monotonic()
+        self._next = self._began + (0 if self._live else 1)
+        self._width = 0
+
+    def ended(self, run: PlannedRun, seconds: float) -> None:
+        self._left[run.column.label] -= 1
+        self._done[run.column.label] += 1
+        self._spent[run.column.label] += seconds
+
+    def seconds_left(self, slots: int) -> float | None:
+        """Models differ by orders of magnitude, so each is charged its own mean."""
+        if not self._done:
+            return None
+        means = {label: self._spent[label] / done for label, done in self._done.items()}
+        unknown = sum(means.values()) / len(means)
+        return sum(left * means.get(label, unknown) for label, left in self._left.items()) / slots
+
+    def update(self, running: Collection[PlannedRun], slots: int) -> None:
+        now = time.monotonic()
+        if not self._shown or now < self._next:
+            return
+        # A log of a long campaign stays short: the gaps grow with it.
+        gap = min(max(_LOG_SECONDS, (now - self._began) / 10), 600)
+        self._next = now + (_LIVE_SECONDS if self._live else gap)
+        line = f"{self._done.total():,}/{self._total:,} runs"
+        if not slots:
+            line += ", waiting for a worker"
+        elif (left := self.seconds_left(slots)) is not None:
+            line += f", about {duration(max(round(left), 1))} left"
+        if run := next(iter(running), None):
+            others = f" and {len(running) - 1} more" if len(running) > 1 else ""
+            line += f"; now {run.column.label} on {run.row.shown}{others}"
+        if self._live:
+            line = line[: shutil.get_terminal_size().columns - 1]
+            tell("\r" + line.ljust(self._width), end="")
+            self._width = len(line)
+        else:
+            tell(line)
+
+    def close(self) -> None:
+        if self._width:
+            tell("\r" + " " * self._width + "\r", end="")
+        if self._shown and self._total:
+            spent = duration(time.monotonic() - self._began)
+            tell(f"{self._done.total():,}/{self._total:,} runs in {spent}")

@@ -1,0 +1,234 @@
+"""Runs every model on every problem, checks every tour, and prints a table.
+
+With no arguments, it runs five models on a few boards that show how they differ.
+"""
+
+import argparse
+import sys
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from models._errors import InputError, unknown
+from models._problems.loading import ProblemOptions
+from models._solving import Status
+from runners._cli.arguments import (
+    add_problem_options,
+    add_run_options,
+    problem_options,
+    whole_number,
+)
+from runners._cli.command import Exit, Parser, run_command
+from runners._experiment.agreement import judge
+from runners._experiment.campaign import Campaign
+from runners._experiment.experiment import DEFAULT_MODELS, DEFAULT_TIME_LIMIT, MAX_JOBS, Experiment
+from runners._experiment.experiment_file import read_experiment
+from runners._experiment.family import Family
+from runners._experiment.progress import counted, duration, tell
+from runners._experiment.record import Certification, Record
+from runners._experiment.store import Store, new_folder, open_store, read_certifications
+from runners._experiment.workers import LocalWorkers, Workers
+from runners._isolation.isolator import start_method
+
+_EXAMPLES = [
+    "",
+    "6..12:2 --closed --models sat-lazy,cpsat-circuit --repeats 3",
+    "8 --random-starts 10 --models warnsdorff,warnsdorff:tie=roth --format markdown",
+    "4x4 4x5 --closed --certify --out results/runs/no-tour",
+    "--experiment experiment.toml --dry-run",
+]
+_OVERRIDES = ("repeats", "time_limit", "memory_limit", "presolve", "skip_after", "certify", "jobs")
+
+
+def _parser() -> Parser:
+    parser = Parser("compare", __doc__, _EXAMPLES)
+    parser.add_argument(
+        "problems",
+        nargs="*",
+        metavar="PROBLEM",
+        help="a size such as 8 or 5x6, a range such as 5..12, a file or a folder",
+    )
+    parser.add_argument(
+        "--models",
+        action="append",
+        metavar="LIST",
+        help=f"MODELs with commas between, or all (default: {', '.join(DEFAULT_MODELS)})",
+    )
+    parser.add_argument("--experiment", metavar="FILE", help="read the comparison from a TOML file")
+    add_problem_options(parser)
+    starts = parser.add_argument_group("several starts").add_mutually_exclusive_group()
+    starts.add_argument(
+        "--random-starts",
+        type=whole_number(1),
+        metavar="N",
+        help="N different starts on each problem, the same for every model",
+    )
+    starts.add_argument("--all-starts", action="store_true", help="every start")
+    add_run_options(parser, presolve=False, time_limit=DEFAULT_TIME_LIMIT)
+
+    group = parser.add_argument_group("all the runs")
+    add = group.add_argument
+    add("--repeats", type=whole_number(1), metavar="N", help="on renumbered vertices (default: 1)")
+    add("--jobs", type=whole_number(1, MAX_JOBS), metavar="N", help="runs at once (default: 1)")
+    add("--scheduler", metavar="ADDRESS", help="send the runs to this Dask cluster")
+    add(
+        "--skip-after",
+        type=whole_number(1),
+        metavar="N",
+        help="a model that timed out on N problems of a family skips the larger ones",
+    )
+    add("--certify", action="store_true", help="back each 'no tour' with a checked certificate")
+    add("--dry-run", action="store_true", help="count the runs, and stop")
+
+    add = parser.add_argument_group("the results").add_argument
+    add("--out", metavar="DIR", help="store runs here, or resume (default: new, in results/runs)")
+    add("--retry", action="append", metavar="STATUSES", help="run again what ended in these")
+    add("--format", default="text", metavar="STYLE", help="text, markdown, latex or csv")
+    add("--metric", default="seconds", metavar="NAME", help="what cells show, such as nodes")
+    # None leaves the setting to the experiment.
+    parser.set_defaults(time_limit=None, seed=None, presolve=None, certify=None)
+    return parser
+
+
+def _experiment(arguments: argparse.Namespace) -> Experiment:
+    options = problem_options(arguments)
+    several_starts = arguments.random_starts or arguments.all_starts
+    if several_starts and options.start is not None:
+        flag = "--all-starts" if arguments.all_starts else "--random-starts"
+        raise InputError(f"--start and {flag} cannot both be given")
+    plain = replace(options, one_based=False) == ProblemOptions()
+    asks_for_problems = arguments.problems or several_starts or not plain
+    if arguments.experiment is not None:
+        if asks_for_problems or options.one_based:
+            raise InputError("with --experiment, the problems and their options go in the file")
+        experiment = read_experiment(arguments.experiment)
+    else:
+        if toml := next((p for p in arguments.problems if p.lower().endswith(".toml")), None):
+            raise InputError(f"{toml} is no problem file; did you mean --experiment {toml}?")
+        experiment = Experiment(one_based=options.one_based)
+        if asks_for_problems:
+            problems = tuple(arguments.problems) or ("8x8",)
+            family = Family(
+                problems,
+                options,
+                name=" ".join(problems) if arguments.skip_after else None,
+                random_starts=arguments.random_starts,
+                all_starts=arguments.all_starts,
+            )
+            experiment = replace(experiment, families=(family,))
+    given = {name: value for name in _OVERRIDES if (value := vars(arguments)[name]) is not None}
+    if arguments.seed is not None:
+        given["seeds"] = (arguments.seed,)
+    if arguments.models:
+        given |= {"models": tuple(arguments.models), "models_folder": None}
+    return replace(experiment, **given)
+
+
+def _statuses(lists: list[str] | None) -> list[Status]:
+    known = [status.value for status in Status]
+    words = [word.strip() for text in lists or () for word in text.split(",")]
+    for word in words:
+        if word not in known:
+            raise unknown("status in --retry", word, known)
+    return [Status(word) for word in words]
+
+
+def _workers(scheduler: str | None, jobs: int | None) -> Workers:
+    if scheduler is None:
+        return LocalWorkers(jobs or 1)
+    from runners._experiment.cluster import ClusterWorkers
+
+    return ClusterWorkers(scheduler, jobs)
+
+
+def _outline(campaign: Campaign) -> str:
+    plan = campaign.plan
+    parts = [counted(len(plan.rows), "problem"), counted(len(plan.choices), "model")]
+    parts += [counted(len(plan.seeds), "seed")] * (len(plan.seeds) > 1)
+    parts += [counted(plan.repeats, "repeat")] * (plan.repeats > 1)
+    outline = f"{counted(len(campaign.runs), 'run')}: {' x '.join(parts)}"
+    if stored := len(campaign.runs) - len(campaign.due):
+        outline += f"; {stored:,} already stored, {len(campaign.due):,} to run"
+    return outline
+
+
+def _dry_run(campaign: Campaign, experiment: Experiment) -> None:
+    jobs = experiment.jobs or 1
+    longest = -(-len(campaign.due) // jobs) * experiment.time_limit
+    in_words = f" ({duration(longest)})" if longest >= 120 else ""
+    print(_outline(campaign))
+    print(
+        f"At most {longest:,.10g} s{in_words} of solving, "
+        f"at {experiment.time_limit:g} s for each run and {counted(jobs, 'run')} at once."
+    )
+
+
+def _present(
+    records: list[Record], certifications: list[Certification], style: str, metric: str
+) -> None:
+    from runners._report.metrics import find_metric
+    from runners._report.terminal import comparison_text, summary_text
+
+    try:
+        find_metric(metric, records)
+    except InputError as error:
+        # Only the runs can tell which statistics a model records.
+        tell(f"warning: the table shows times: {error}")
+        metric = "seconds"
+    # With `| head`, the report is still written and the verdict is still the exit status.
+    with suppress(BrokenPipeError):
+        print(comparison_text(records, certifications, style, metric).rstrip("\n"))
+        sys.stdout.flush()
+    if style in ("csv", "latex"):
+        tell(summary_text(records, certifications).rstrip("\n"))
+
+
+def _report(store: Store, certifications: list[Certification], out: Path, status: int) -> None:
+    from runners._report.folder import write_report
+
+    records = store.current_records()
+    if not status and judge(records, certifications).exit_status:
+        tell(
+            f"warning: with the other runs in {out}, some run is wrong or an error; see the report"
+        )
+    tell(f"report: {write_report(records, certifications, out / 'report')}")
+
+
+def _main() -> int:
+    arguments = _parser().read()
+    styles = ("text", "markdown", "latex", "csv")
+    if arguments.format not in styles:
+        raise unknown("value of --format", arguments.format, styles)
+    if arguments.out == "":
+        raise InputError("--out is empty: give it a folder")
+    start_method()
+    experiment, retry = _experiment(arguments), _statuses(arguments.retry)
+    plan = experiment.plan()
+    out = arguments.out and Path(arguments.out).expanduser()
+    if arguments.dry_run:
+        _dry_run(Campaign(plan, Store(out), retry), experiment)
+        return Exit.YES
+
+    with closing(_workers(arguments.scheduler, experiment.jobs)) as workers:
+        out = out or new_folder()
+        with open_store(out) as store:
+            campaign = Campaign(plan, store, retry)
+            tell(f"{_outline(campaign)}. Runs are stored in {out}")
+            try:
+                records = campaign.carry_out(workers, show_progress=True)
+                if experiment.certify:
+                    from runners._experiment.certifying import certify_infeasible
+
+                    certify_infeasible(plan, records, out)
+            except KeyboardInterrupt:
+                tell(f"The finished runs are kept. To go on, run this again with --out {out}")
+                raise
+            certifications = read_certifications(out)
+            status = judge(records, certifications).exit_status
+            _present(records, certifications, arguments.format, arguments.metric)
+            _report(store, certifications, out, status)
+    return status
+
+
+if __name__ == "__main__":
+    run_command(_main)

@@ -110,7 +110,7 @@ class _Tests:
         if len(too_many) <= free_ends:
             return None
         *others, last = map(self.name, too_many)
-        which = f"{', '.join(others)} and {last} each have" if others else f"{last} has"
+        which = f"{'; '.join(others)} and {last} each have" if others else f"{last} has"
         taken = " and ".join(f"{role}s at {self.name(v)}" for role, v in self.ends.items())
         but = f"the tour {taken}" if taken else "a tour has only two ends"
         sentence = f"{which} only one move and so must be an end, but {but}"

@@ -145,9 +145,11 @@ class Statement:
         return f"{row + self.one_based},{column + self.one_based}"
 
     def names(self, vertices: list[int], most: int = 8) -> str:
-        names = [self.name(vertex) for vertex in vertices[:most]]
+        names = [self.name(vertex).removeprefix("vertex ") for vertex in vertices[:most]]
         last = f"{len(vertices) - most:,} more" if len(vertices) > most else names.pop()
-        return f"{', '.join(names)} and {last}" if names else last
+        if self.on_board:
+            return f"{'; '.join(names)} and {last}" if names else last
+        return f"vertices {', '.join(names)} and {last}" if names else f"vertex {last}"
 
     def count(self, number: int) -> str:
         return counted(number, self.one, self.many)

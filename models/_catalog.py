@@ -59,6 +59,12 @@ def choose_model(text: str) -> Choice:
     return choices[0]
 
 
+def with_more_options(choice: Choice, more: Mapping[str, str]) -> Choice:
+    name, typed = _split_options(choice.text)
+    kept = {key: text for key, text in typed.items() if key.replace("_", "-") not in more}
+    return _choice(choice.model, name, {**kept, **more}, choice.file)
+
+
 def choose_declared(model: Model, typed: Mapping[str, str]) -> Choice:
     """A model that is at hand as an object, with options as they would be typed."""
     return _choice(model, model.name, typed, None)
@@ -94,12 +100,18 @@ def _path(text: str, folder: Path | None) -> Path:
     return (folder or Path()) / os.path.expanduser(text)
 
 
-def _choices(text: str, folder: Path | None) -> list[Choice]:
+def _split_options(text: str) -> tuple[str, dict[str, str]]:
+    """A MODEL's name or file, and its options as typed."""
     name, *parts = _OPTION.split(text.strip())
     typed = dict(zip(parts[::2], parts[1::2], strict=True))
     for option, count in Counter(part.replace("_", "-") for part in parts[::2]).items():
         if count > 1:
             raise InputError(f"{name}: the option {option} is given {count} times")
+    return name, typed
+
+
+def _choices(text: str, folder: Path | None) -> list[Choice]:
+    name, typed = _split_options(text)
     if file := _FILE.fullmatch(name):
         return _choices_in_file(file[1], file[2], typed, folder)
     models = built_in_models()

@@ -94,7 +94,9 @@ def planted_cases(seed: int, held: bool, quadratic: bool) -> list[PlantedCase]:
             cases += [PlantedCase(n, closed, "joined", (), seed)] * closed
         elif not quadratic or (n in _FEWER_SIZES and (closed or n < 64)):
             cases.append(PlantedCase(n, closed, "tour", (), seed))
-            cases.append(PlantedCase(n, closed, "pair", _lengths(n, quadratic), seed))
+            # 255 and 300 between them hold every length that these two would.
+            if n not in (256, 257):
+                cases.append(PlantedCase(n, closed, "pair", _lengths(n, quadratic), seed))
         elif n == 257:
             cases.append(PlantedCase(n, closed, "tour", (), seed))
     return cases
@@ -104,9 +106,9 @@ def _lengths(n: int, quadratic: bool) -> tuple[int, ...]:
     """A counter with period p admits a cycle whose length is a multiple of p."""
     if quadratic:
         return (n // 2,)
-    if n <= 36:
+    if n <= 65:
         return tuple(range(3, n - 2))
-    periods = [length for bits in range(5, 9) for length in (2**bits - 1, 2**bits)]
+    periods = [length for bits in range(6, 9) for length in (2**bits - 1, 2**bits)]
     # Between them, these are multiples of the usual products of small moduli.
-    periods += [35, 42, 60, 84, 105, 120, 210, 252, 280]
+    periods += [70, 84, 90, 105, 120, 210, 252, 280]
     return tuple(sorted(length for length in periods if n // 3 <= length <= n - 3))

@@ -10,7 +10,7 @@ from models._model import Model, Options, Subject
 from models._run import Run
 from models._sat.driver import CnfModel
 from models._sat.formula import Formula
-from models._tour_variables import Positions, TourVariables, Value
+from models._tour_variables import Arcs, Positions, TourVariables, Value
 from runners._check.planted_cases import PlantedCase
 
 Pairs = list[tuple[int, int]]
@@ -71,9 +71,10 @@ def _plantings(case: PlantedCase, variables: TourVariables) -> Iterator[Pairs]:
     """Each way to spell what is planted. Symmetry breaking may rule out all of them but one."""
     # An open tour is a cycle through the vertex that the reduction adds.
     added = list(range(case.n, variables.n))
-    for cycles in [[added + first, second] for first, second in case.pairs] or [
-        [added + case.order]
-    ]:
+    covers = [[added + first, second] for first, second in case.pairs] or [[added + case.order]]
+    # These are whole cycles already, and a kind of Arcs may add a dummy vertex to what it is given.
+    spelling = Arcs(variables.n, {}) if isinstance(variables, Arcs) else variables
+    for cycles in covers:
         if isinstance(variables, Positions):
             # Steps can spell two cycles only as a jump from one into the middle of the other.
             order = [*cycles[0], *(v for cycle in cycles[1:] for v in cycle[1:] + cycle[:1])]
@@ -82,7 +83,7 @@ def _plantings(case: PlantedCase, variables: TourVariables) -> Iterator[Pairs]:
                     yield variables.pairs_of(listing)
         else:
             for way in (1, -1):
-                yield [pair for cycle in cycles for pair in variables.pairs_of(cycle[::way])]
+                yield [pair for cycle in cycles for pair in spelling.pairs_of(cycle[::way])]
 
 
 def _listings(order: list[int], rotate: bool) -> Iterator[Sequence[int]]:

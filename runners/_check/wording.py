@@ -97,6 +97,8 @@ def _no_failure(
         yield f"{label} is undecided: no counterexample, but too little was answered to pass it."
     elif right == len(findings):
         yield f"{label} passes: {right} of {right} cases are right."
+    elif not model.exact:
+        yield f"{label} passes: it gave {right} tours in {len(findings)} cases, and all are legal."
     else:
         yield f"{label} passes the {right} cases that it answered, of {len(findings)}."
     for name, stage in examination.stages.items():

@@ -29,7 +29,7 @@ def _arguments() -> argparse.Namespace:
         "--out",
         type=Path,
         metavar="DIR",
-        help="default: the folder of runs; with several, merged-report in the first",
+        help="default: DIR/report; with several folders, merged-report in the first",
     )
     for flag, name, words in [
         ("--models", "LIST", "only these, in this order: labels or names, comma-separated"),
@@ -71,7 +71,7 @@ def _main() -> int:
     grid, warnings = _select(folders, arguments)
     keys = find_keys(grid, arguments.group_by)
     report = prepare_report(grid, arguments.metric, arguments.baseline, keys, warnings)
-    default = folders[0] if len(folders) == 1 else folders[0] / "merged-report"
+    default = folders[0] / ("report" if len(folders) == 1 else "merged-report")
     path = save_report(report, arguments.out or default)
     for warning in report.warnings:
         say(f"warning: {warning}")

@@ -1,14 +1,18 @@
 """Tables and whole reports in LaTeX, with booktabs."""
 
+import re
+
 from tabulate import tabulate
 
 from runners._report.fitting import Lines, Part, fit
 from runners._report.latex_text import escape, settable
 from runners._report.table import Cell, Plot, Section, Table
 
-# In characters and lines of the tables' type, on the page that the preamble sets up.
+# In digits and lines of the tables' type, on the page that the preamble sets up.
 _PAGE_WIDTH = 104
 _FLOAT_HEIGHT = 36
+_BROAD = re.compile(r"[A-Zmw%@#&+=<>×∞—]")
+_BROADEST = re.compile(r"[MW∞—]")
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
@@ -27,7 +31,8 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 def latex_table(table: Table) -> str:
     """A wide table comes in several parts, and a long one runs over pages."""
     rows = [table.headers, *([cell.whole for cell in row] for row in table.rows)]
-    parts = fit([[settable(text) for text in row] for row in rows], table.align, _PAGE_WIDTH)
+    texts = [[settable(text) for text in row] for row in rows]
+    parts = fit(texts, table.align, _PAGE_WIDTH, _width)
     blocks = [r"% Needs \usepackage{booktabs,longtable,graphicx}"]
     for number, part in enumerate(parts, 1):
         which = f" (part {number} of {len(parts)})" if len(parts) > 1 else ""
@@ -45,7 +50,7 @@ def latex_document(title: str, sections: list[Section]) -> str:
             if isinstance(part, Table):
                 blocks.append(rf"\input{{table-{part.name}.tex}}")
             elif isinstance(part, Plot):
-                size = r"width=\linewidth,height=0.6\textheight,keepaspectratio"
+                size = r"width=0.8\linewidth,height=0.8\textheight,keepaspectratio"
                 picture = rf"\includegraphics[{size}]{{{part.name}.pdf}}"
                 caption = rf"\caption{{{escape(part.caption)}}}"
                 lines = [r"\begin{figure}", r"\centering", picture, caption, r"\end{figure}"]
@@ -53,6 +58,11 @@ def latex_document(title: str, sections: list[Section]) -> str:
             else:
                 blocks.append(escape(part))
     return "\n\n".join([*blocks, r"\end{document}"]) + "\n"
+
+
+def _width(text: str) -> int:
+    """A long table cannot be shrunk to fit, so capitals must not be taken for digits."""
+    return len(text) + (len(_BROAD.findall(text)) * 3 + len(_BROADEST.findall(text)) * 3) // 5
 
 
 def _part(table: Table, part: Part, caption: str, notes: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 
 GAP = 2
@@ -9,6 +10,7 @@ GAP = 2
 _WRAPS = ((70, 40), (56, 24), (44, 16), (36, 14), (28, 14))
 
 Lines = list[str]
+Measure = Callable[[str], int]
 
 
 @dataclass(frozen=True)
@@ -29,37 +31,40 @@ def width_of(text: str) -> int:
     return len(text) if text.isascii() else len(text) + sum(map(is_wide, text))
 
 
-def wrap(text: str, width: int) -> Lines:
+def wrap(text: str, width: int, measure: Measure = width_of) -> Lines:
     """Breaks after a space or a colon; inside a word only if that word is too long."""
-    if width_of(text) <= width:
+    if measure(text) <= width:
         return [text]
     lines = [""]
     for word in re.split(r"(?<=[ :])(?! )", text):
-        pieces = [word] if width_of(word.rstrip()) <= width else re.split(r"(?<=[-_=@/])", word)
+        pieces = [word] if measure(word.rstrip()) <= width else re.split(r"(?<=[-_=@/])", word)
         for piece in pieces:
-            for unit in [piece] if width_of(piece.rstrip()) <= width else piece:
-                if lines[-1] and width_of((lines[-1] + unit).rstrip()) > width:
+            for unit in [piece] if measure(piece.rstrip()) <= width else piece:
+                if lines[-1] and measure((lines[-1] + unit).rstrip()) > width:
                     lines.append("")
                 lines[-1] += unit
     return [line.rstrip() for line in lines]
 
 
-def fit(rows: list[list[str]], align: str, page: int) -> list[Part]:
+def fit(rows: list[list[str]], align: str, page: int, measure: Measure = width_of) -> list[Part]:
     """`rows[0]` is the heading. Each part is at most `page` wide, and starts with column 0."""
-    natural = [max((width_of(row[i]) for row in rows[1:]), default=0) for i in range(len(align))]
+    natural = [max((measure(row[i]) for row in rows[1:]), default=0) for i in range(len(align))]
     for name_width, heading_width in _WRAPS:
         limits = [
             name_width if side == "l" else min(max(width, heading_width), 44)
             for side, width in zip(align, natural, strict=True)
         ]
-        heading = [wrap(text, limit) for text, limit in zip(rows[0], limits, strict=True)]
+        heading = [wrap(text, limit, measure) for text, limit in zip(rows[0], limits, strict=True)]
         widths = [
-            max(min(width, limit), *map(width_of, lines))
+            max(min(width, limit), *map(measure, lines))
             for width, limit, lines in zip(natural, limits, heading, strict=True)
         ]
         if sum(widths) + GAP * (len(widths) - 1) <= page:
             break
-    body = [[wrap(text, limit) for text, limit in zip(r, limits, strict=True)] for r in rows[1:]]
+    body = [
+        [wrap(text, limit, measure) for text, limit in zip(r, limits, strict=True)]
+        for r in rows[1:]
+    ]
     return [
         Part(part, [widths[i] for i in part], [[row[i] for i in part] for row in [heading, *body]])
         for part in _split(widths, page)

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from statistics import median
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -108,7 +109,7 @@ def _pair(medians: Medians, baseline: Column | None) -> tuple[Column, Column]:
 def _scatter(medians: Medians, x: Column, y: Column, metric: Metric, limit: float | None) -> Plot:
     rows = [row for row in medians[x] if row in medians[y]]
     low, high = span = _span((medians[c][row] for c in (x, y) for row in rows), limit)
-    kinds = {
+    kinds: dict[bool | None, tuple[str, dict[str, Any]]] = {
         kind: (name, line_style(index) | {"linestyle": "none", "markerfacecolor": "none"})
         for kind, (name, index) in _KINDS.items()
         if any(row.finding.has_tour is kind for row in rows)
@@ -178,7 +179,7 @@ def _scaling(rows: list[Row], medians: Medians, metric: Metric, limit: float | N
                     by_size[size].append(own[row])
             xs = sorted(by_size)
             ys = [median(by_size[size]) for size in xs]
-            style = styles[column.label] | {"markevery": max(1, len(xs) // _MOST_MARKERS)}
+            style = dict(styles[column.label], markevery=max(1, len(xs) // _MOST_MARKERS))
             # Infinity leaves a gap in the line: a line to the border would suggest a time.
             axes.plot(xs, ys, **style)
             unsolved = [size for size, value in zip(xs, ys, strict=True) if value == math.inf]

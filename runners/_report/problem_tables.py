@@ -73,7 +73,8 @@ def _measured(runs: Runs | None, metric: Metric, best: bool, brief: bool) -> Cel
     values = runs.values(metric)
     if not brief and values[0] != values[-1]:
         details.insert(0, f"[{metric.show(values[0])}–{metric.show(values[-1])}]")
-    return Cell(metric.show(median), " ".join(details), best, median)
+    # A bare number in a spreadsheet would pass for the model's own.
+    return Cell(metric.show(median), " ".join(details), best, None if runs.presolved else median)
 
 
 def _legend(grid: Grid, rows: list[list[Cell]], brief: bool) -> list[str]:

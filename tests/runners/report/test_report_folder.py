@@ -1,0 +1,171 @@
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from models._errors import InputError
+from runners import report
+from runners._report import folder, plots
+from runners._report.folder import write_report
+from runners._report.merging import merge
+from tests.runners.report.made_up_runs import (
+    MACHINE,
+    awkward_campaign,
+    read_csv,
+    run,
+    store,
+)
+
+
+@pytest.fixture
+def without_plots(monkeypatch):
+    """Drawing is most of a small report's time."""
+    monkeypatch.setattr(plots, "draw_plots", lambda *_: [])
+
+
+@pytest.fixture
+def main(monkeypatch, tmp_path, without_plots):
+    def call(*arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["report", *arguments])
+        return report._main()
+
+    return call
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    return write_report(awkward_campaign(), [], tmp_path_factory.mktemp("report")).parent
+
+
+def test_the_folder_has_every_format(awkward):
+    names = {path.name for path in awkward.iterdir()}
+    assert {"report.md", "report.html", "report.tex", "runs.csv"} <= names
+    assert {f"{p}.{s}" for p in ("cactus", "scatter", "scaling") for s in ("png", "pdf")} <= names
+    assert all(re.fullmatch(r"[a-z.-]+", name) for name in names)
+    assert len(read_csv(awkward / "runs.csv")) == 12 * 60 * 3
+    page = (awkward / "report.html").read_text(encoding="utf-8")
+    assert page.count('src="data:image/png') == page.count("src=") == 3
+    assert "&lt;b&gt;&quot;q&quot;&lt;/b&gt;" in page
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_pdflatex_builds_wide_and_long_tables_within_the_page(awkward):
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
+    log = subprocess.run(command, cwd=awkward, capture_output=True, timeout=120).stdout.decode(
+        errors="replace"
+    )
+    assert "Output written on report.pdf" in log
+    assert "Overfull" not in log
+    table = (awkward / "table-time.tex").read_text(encoding="utf-8")
+    assert table.count(r"\begin{longtable}") == table.count("59x59 closed") > 1
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize(
+    "records",
+    [
+        [run("p", "a", "timeout"), run("p", "b", "error", seconds=0.0, time_limit=None)],
+        [run("p", "h", 0.0, exact=False, time_limit=None, vertices=0, label="$\\bad{$ 马")],
+    ],
+)
+def test_a_report_on_next_to_nothing(tmp_path, records):
+    assert "Verdict" in write_report(records, [], tmp_path).read_text(encoding="utf-8")
+    assert (tmp_path / "cactus.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_no_file_shows_an_absolute_path(tmp_path, without_plots):
+    fields = {"reason": "/home/ann/mine.py, line 3: no", "family": "/home/ann/boards"}
+    fields |= {"options": {"command": "/home/ann/kissat"}, "statistics": {"solver": "/home/ann/k"}}
+    write_report(
+        [run("/home/ann/b.txt open", "/home/ann/mine.py", "error", **fields)], [], tmp_path
+    )
+    texts = [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()]
+    assert any("mine.py, line 3" in text for text in texts)
+    assert not any("home/ann" in text for text in texts)
+
+
+def test_a_cut_table_says_so_and_its_csv_is_whole(tmp_path, monkeypatch, without_plots):
+    monkeypatch.setattr(folder, "MOST_ROWS", 2)
+    path = write_report([run(problem, "a") for problem in "pqr"], [], tmp_path)
+    assert "The first 2 rows; table-time.csv has all 3." in path.read_text(encoding="utf-8")
+    assert len(read_csv(tmp_path / "table-time.csv")) == 3
+
+
+def test_a_new_report_leaves_no_table_of_the_old_one(tmp_path, without_plots):
+    (tmp_path / "table-mine.tex").touch()
+    write_report([run("p", "h", exact=False)], [], tmp_path)
+    write_report([run("p", "a")], [], tmp_path)
+    assert not (tmp_path / "table-success.tex").exists()
+    assert (tmp_path / "table-mine.tex").exists()
+
+
+def test_a_folder_and_its_copy_count_once(tmp_path, main):
+    for name in "ab":
+        store(tmp_path / name, [run("p", "a"), run("p", "b")])
+    assert main("a", "a", "b", "--out", "out") == 0
+    assert len(read_csv(tmp_path / "out" / "runs.csv")) == 2
+
+
+def test_merging_keeps_the_newest_version_and_the_higher_limit():
+    old = run("p", "a", model_version="old", finished="2024")
+    low = run("p", "b", "timeout", time_limit=1.0)
+    kept = [run("p", "a"), run("p", "b"), run("p", "b", 2.0)]
+    records, warnings = merge([kept, [old, low]])
+    assert records == kept
+    assert "1 run of an older version of a" in warnings[0]
+
+
+def test_agreement_is_checked_across_folders_and_filters(tmp_path, main, capsys):
+    store(tmp_path / "a", [run("p", "liar", "infeasible")])
+    store(tmp_path / "b", [run("p", "honest")])
+    assert [main("a"), main("a", "b"), main("a", "b", "--models", "liar")] == [0, 1, 1]
+    (line,) = read_csv(tmp_path / "a" / "merged-report" / "runs.csv")
+    assert (line["status"], line["stored_status"]) == ("wrong", "infeasible")
+    assert main("a", "b", "--models", "honest") == 0
+    assert "Not selected, but wrong or in error: 1 run" in capsys.readouterr().err
+
+
+def test_differences_in_machines_and_limits_are_warned_of(tmp_path, main, capsys):
+    store(tmp_path / "a", [run("p", "a")])
+    assert main("a") == 0
+    assert "warning" not in capsys.readouterr().err
+    other = {"machine": MACHINE | {"cpu": "Chip B"}, "time_limit": 5, "memory_limit": 9, "jobs": 2}
+    store(tmp_path / "b", [run("p", "b", **other)])
+    main("a", "b", "--out", "out")
+    for text in (capsys.readouterr().err, (tmp_path / "out" / "report.md").read_text("utf-8")):
+        for words in ("machines differ", "time limits differ", "memory limits differ", "--jobs 2"):
+            assert words in text
+
+
+@pytest.mark.parametrize("pattern", ["8x8", "8x8 open", "8x*", "small"])
+def test_models_and_problems_can_be_picked(tmp_path, main, pattern):
+    problems = {"8x8 open": "small", "18x8 open": "large"}
+    models = ["a:k=1", "a:k=2", "b", "c"]
+    store(tmp_path / "a", [run(p, m, family=f) for p, f in problems.items() for m in models])
+    main("a", "--models", "c,a", "--problems", pattern)
+    (line,) = read_csv(tmp_path / "a" / "report" / "table-time.csv")
+    assert list(line) == ["problem", "answer", "c", "a:k=1", "a:k=2"]
+    assert line["problem"] == "8x8 open"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("nowhere", "no such folder"),
+        ("a --models sat-lzy", "did you mean 'sat-lazy'"),
+        ("a --baseline sat-lzy", "did you mean 'sat-lazy'"),
+        ("a --metric secnds", "did you mean 'seconds'"),
+        ("a --group-by famly", "did you mean 'family'"),
+        ("a --group-by family,model,answer", "one key, or two"),
+        ("a --problems 9x9", "no problem matches '9x9'"),
+        ("a --out a/runs.jsonl", "it is a file"),
+    ],
+)
+def test_bad_input_is_named_and_nothing_is_written(tmp_path, main, arguments, message):
+    store(tmp_path / "a", [run("p", "sat-lazy")])
+    with pytest.raises(InputError, match=message):
+        main(*arguments.split())
+    assert [path.name for path in (tmp_path / "a").iterdir()] == ["runs.jsonl"]

@@ -1,0 +1,115 @@
+import itertools
+import math
+
+import pytest
+from scipy.stats import mannwhitneyu
+
+from runners._report.estimates import geometric_mean, ties_with_best
+from runners._report.groups import group_table
+from runners._report.metrics import TIME, Metric
+from runners._report.problem_tables import comparison_table, resource_tables
+from runners._report.ranking import find_baseline, ranking_tables, success_table
+from tests.runners.report.made_up_runs import by_name, grid, repeats, run
+
+
+def rankings(records, metric=TIME, baseline=None):
+    results = grid(records)
+    tables = ranking_tables(results, metric, find_baseline(results, baseline, metric))
+    return {table.name: by_name(table) for table in tables}
+
+
+def test_an_unsolved_run_is_infinite_in_the_median():
+    records = repeats("p", "a", [1.0, 2.0, 3.0, "timeout", "timeout"])
+    records += repeats("p", "b", [1.0, 2.0, "memout", "timeout", "timeout"])
+    records += repeats("p", "c", [1.0, "timeout"])
+    row = by_name(comparison_table(grid(records), TIME, brief=False))["p"]
+    cells = [row[model].whole for model in "abc"]
+    assert cells == ["3.00 [1.00–∞] 3/5", "timeout 2/5", "timeout 1/2"]
+
+
+def test_all_that_cannot_be_told_from_the_best_is_bold():
+    records = repeats("p", "best", [1.0, 1.2, 1.4, 1.6, 1.8])
+    records += repeats("p", "close", [1.1, 1.3, 1.7, 1.9, 2.0])
+    records += repeats("p", "slow", [1.7, 3.0, 3.1, 3.2, 3.3])
+    row = by_name(comparison_table(grid(records), TIME, brief=False))["p"]
+    assert [model for model, cell in row.items() if cell.best] == ["best", "close"]
+
+
+def test_the_tie_test_is_the_exact_one_for_five_repeats():
+    for best in itertools.combinations(range(10), 5):
+        other = [value for value in range(10) if value not in best]
+        if best[2] < other[2]:
+            tied = mannwhitneyu(best, other, method="exact").pvalue >= 0.05
+            assert ties_with_best(other, list(best), Metric("nodes")) == tied
+
+
+def test_the_ranking_against_figures_worked_by_hand():
+    records = [run("p", "a", 8.0), run("q", "a", 2.0), run("r", "a", "timeout")]
+    records += [run("p", "b", 1.0), run("q", "b", 4.0), run("r", "b", "infeasible", seconds=4.0)]
+    records.append(run("p", "h", 0.1, exact=False))
+    tables = rankings(records)
+    everything = tables["ranking"]
+    assert list(everything) == ["b", "a", "virtual best"]
+    figures = [[row[h].value for h in ("solved", "PAR-2 (s)", "n")] for row in everything.values()]
+    assert figures == [[3, 3.0, 2], [2, 10.0, 2], [3, pytest.approx(7 / 3), 2]]
+    assert everything["b"]["speed-up"].value == pytest.approx(math.sqrt(8 * 0.5))
+    assert everything["b"]["95% interval"].text == "0.500–8.00"
+    assert tables["ranking-tour"]["a"]["PAR-2 (s)"].value == 5.0
+    assert tables["ranking-no-tour"]["a"]["solved"].value == 0
+    assert rankings(records, baseline="b")["ranking"]["a"]["speed-up"].value == pytest.approx(0.5)
+
+
+def test_a_model_that_always_says_infeasible_wins_nothing():
+    records = [run(problem, "liar", "infeasible", seconds=0.01) for problem in "pq"]
+    records += [run("p", "a", 3.0), run("q", "a", "infeasible", seconds=5.0)]
+    tables = rankings(records)
+    assert tables["ranking-tour"]["liar"]["solved"].value == 0
+    assert list(tables["ranking-no-tour"]) == ["a", "liar", "virtual best"]
+    assert tables["ranking-no-tour"]["virtual best"]["PAR-2 (s)"].value == 5.0
+
+
+def test_models_are_ranked_on_the_problems_that_all_were_run_on():
+    records = [run("p", "a", 2.0), run("q", "a", 2.0), run("p", "b", 1.0)]
+    assert list(rankings(records)["ranking"]) == ["b", "a", "virtual best"]
+
+
+def test_another_metric_gives_another_order():
+    records = [run("p", "a", 1.0, statistics={"clauses": 90}), run("p", "c", 0.5)]
+    records.append(run("p", "b", 2.0, statistics={"clauses": 30}))
+    table = rankings(records, Metric("clauses"))["ranking"]
+    assert list(table) == ["b", "a", "c", "virtual best"]
+    assert table["b"]["gain"].value == pytest.approx(3)
+
+
+def test_the_interval_is_close_to_the_normal_one_on_many_problems():
+    estimate = geometric_mean([math.e, 1 / math.e] * 200)
+    assert estimate.mean == pytest.approx(1)
+    assert estimate.interval == pytest.approx([math.exp(-0.098), math.exp(0.098)], abs=0.012)
+
+
+def test_success_is_counted_over_the_starts_that_have_a_tour():
+    records = []
+    answers = [("found", "found"), ("found", "gave-up"), ("infeasible", "gave-up")]
+    for start, (exact, heuristic) in enumerate([*answers, ("timeout", "gave-up")]):
+        problem = f"5x5 open from 0,{start}"
+        records += [run(problem, "a", exact), run(problem, "h", heuristic, exact=False)]
+    row = by_name(success_table(grid(records)))["5x5 open"]
+    assert [cell.whole for cell in row.values()] == ["5x5 open", "4", "2", "1", "50.0% (1/2)"]
+
+
+def test_a_pivot_and_a_row_for_each_family():
+    times = {"x:solver=s": 1.0, "x:solver=t": 2.0, "y:solver=s": "timeout", "y:solver=t": 4.0}
+    records = [run(p, f"m:amo={m}", time, family=p) for m, time in times.items() for p in "pq"]
+    for keys in (["amo", "solver"], ["amo"]):
+        table = group_table(grid([*records, run("p", "other")]), keys, TIME)
+        assert [[cell.whole for cell in row] for row in table.rows] == [
+            ["x", "1.00 (2/2)", "2.00 (2/2)"],
+            ["y", "20.0 (0/2)", "4.00 (2/2)"],
+        ]
+    assert list(by_name(group_table(grid(records), ["family"], TIME))) == ["p", "q"]
+
+
+def test_sizes_survive_a_timeout():
+    records = [run("p", "a", "timeout", statistics={"variables": 1000, "clauses": 7})]
+    cells = {table.name: table.rows[0][1].text for table in resource_tables(grid(records))}
+    assert cells == {"size": "(1,000 / 7)", "phases": "(2.50 / 7.50)", "memory": "(30)"}

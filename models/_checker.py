@@ -33,31 +33,35 @@ def find_fault(
     tour: NDArray[Any],
     name: Callable[[Any], str] = _plain_name,
     visit_all: bool = True,
+    first_step: int = 1,
 ) -> Fault | None:
-    """The first thing wrong with the tour, or None. `name` words a label for the message."""
+    """The first thing wrong with the tour, or None.
+
+    For the message, `name` words a label, and the steps are numbered from `first_step`.
+    """
     layout: Any = problem.layout
     on_board = problem.board is not None
     if len(tour) == 0:
         return Fault("the tour is empty")
     if tour.shape[1:] != ((2,) if on_board else ()) or tour.dtype.kind not in "iu":
         return Fault("the tour is not a list of " + ("squares" if on_board else "vertex numbers"))
-    tour = tour.astype(np.int64, copy=False)
 
     def step(index: int) -> str:
-        return f"step {index + 1} ({name(tour[index])})"
+        return f"step {index + first_step} ({name(tour[index])})"
 
     def vertex_name(vertex: int) -> str:
         label = divmod(layout.cells[vertex], layout.columns) if on_board else layout.numbers[vertex]
         return name(np.array(label))
 
-    vertices = _vertices_on_board(layout, tour) if on_board else _vertices_in_graph(layout, tour)
-    # Move i leads from step i to the next; the last one is the return to the start.
-    legal = _leaps(layout, tour) if on_board else _edges(layout, vertices)
+    # The vertex at each step, or -1. Move i leads on from step i; the last returns to the start.
+    vertices, legal = _walk_board(layout, tour) if on_board else _walk_graph(layout, tour)
     move = "an edge" if not on_board else f"{_article(layout.piece.name)}'s move"
-    first_visit = np.full(problem.n + 1, -1)
-    first_visit[vertices[::-1]] = np.arange(len(tour))[::-1]
+    steps = np.arange(len(tour), dtype=np.int32)
+    never = len(tour) + 1
+    first_visit = np.full(problem.n + 1, never, dtype=np.int32)
+    np.minimum.at(first_visit, vertices, steps)
 
-    bad = (vertices < 0) | (first_visit[vertices] != np.arange(len(tour)))
+    bad = (vertices < 0) | (first_visit[vertices] != steps)
     bad[1:] |= ~legal[:-1]
     if bad.any():
         at = int(bad.argmax())
@@ -65,12 +69,14 @@ def find_fault(
             where = "a square of the board" if on_board else "a vertex of the graph"
             return Fault(f"{step(at)} is not {where}", (at,))
         if (before := int(first_visit[vertices[at]])) != at:
-            return Fault(f"{step(at)} was already visited at step {before + 1}", (before, at))
+            return Fault(
+                f"{step(at)} was already visited at step {before + first_step}", (before, at)
+            )
         return Fault(f"{step(at - 1)} to {step(at)} is not {move}", (at - 1, at))
 
     last = len(tour) - 1
     if visit_all and len(tour) < problem.n:
-        missed = np.flatnonzero(first_visit[:-1] < 0)
+        missed = np.flatnonzero(first_visit[:-1] == never)
         others = f", nor are {len(missed) - 1} more" if len(missed) > 2 else ""
         others = f", nor is {vertex_name(missed[1])}" if len(missed) == 2 else others
         return Fault(f"{vertex_name(missed[0])} is not visited{others}: it stops at {step(last)}")
@@ -82,7 +88,7 @@ def find_fault(
         if asked is not None and vertices[at] != asked:
             return Fault(f"it {verb} at {name(tour[at])}, not at {vertex_name(asked)}", (at,))
     for vertex, given in problem.given_steps.items():
-        if first_visit[vertex] != given:
+        if given > last or first_visit[vertex] != given:
             return Fault(f"{vertex_name(vertex)} must be step {given + 1}, and is not")
     for u, v in problem.required_edges:
         gap = abs(first_visit[u] - first_visit[v])
@@ -91,30 +97,25 @@ def find_fault(
     return None
 
 
-def _vertices_on_board(board: Any, tour: NDArray[Any]) -> NDArray[Any]:
-    """The vertex at each step, or -1."""
+def _walk_board(board: Any, tour: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     rows, columns = tour.T
     inside = (rows >= 0) & (rows < board.rows) & (columns >= 0) & (columns < board.columns)
-    vertex_at = np.full(board.rows * board.columns + 1, -1)
-    vertex_at[board.cells] = np.arange(len(board.cells))
-    return vertex_at[np.where(inside, rows * board.columns + columns, -1)]
-
-
-def _vertices_in_graph(graph: Any, tour: NDArray[Any]) -> NDArray[Any]:
-    vertex_of = {number: vertex for vertex, number in enumerate(graph.numbers.tolist())}
-    return np.array([vertex_of.get(number, -1) for number in tour.tolist()])
-
-
-def _leaps(board: Any, tour: NDArray[Any]) -> NDArray[np.bool_]:
-    down, across = np.abs(np.roll(tour, -1, axis=0) - tour).T
+    rows, columns = (np.where(inside, line, 0).astype(np.int32) for line in (rows, columns))
+    vertex_at = np.full(board.rows * board.columns, -1, dtype=np.int32)
+    vertex_at[board.cells] = np.arange(len(board.cells), dtype=np.int32)
+    vertices = np.where(inside, vertex_at[rows * board.columns + columns], -1)
+    down, across = (np.abs(np.diff(line, append=line[:1])) for line in (rows, columns))
     a, b = board.piece.short, board.piece.long
-    return np.asarray(((down == a) & (across == b)) | ((down == b) & (across == a)))
+    return vertices, ((down == a) & (across == b)) | ((down == b) & (across == a))
 
 
-def _edges(graph: Any, vertices: NDArray[Any]) -> NDArray[np.bool_]:
-    edges = set(map(tuple, graph.edges.tolist()))
-    moves = zip(vertices.tolist(), np.roll(vertices, -1).tolist(), strict=True)
-    return np.array([(u, v) in edges or (v, u) in edges for u, v in moves])
+def _walk_graph(graph: Any, tour: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    vertex_of = {number: vertex for vertex, number in enumerate(graph.numbers.tolist())}
+    vertices = np.array([vertex_of.get(number, -1) for number in tour.tolist()], dtype=np.int64)
+    following = np.roll(vertices, -1)
+    u, v = graph.edges.astype(np.int64).T
+    n = len(vertex_of)
+    return vertices, np.isin(vertices * n + following, np.concatenate([u * n + v, v * n + u]))
 
 
 def _article(noun: str) -> str:

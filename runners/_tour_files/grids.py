@@ -1,0 +1,262 @@
+"""The grid shape: rows of cells, each a step's number or a symbol, with labels on any side."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from models._errors import InputError
+from models._problems.graph import Ints
+from runners._tour_files.tokens import EMPTY, NUMBER, SQUARE, SYMBOL, WORD, Passage
+from runners._tour_files.written import (
+    FIRST_SYMBOL,
+    Reading,
+    Written,
+    counts_up,
+    distinct,
+    name_lines,
+    usual_gap,
+)
+
+AFTER_TEXT = 1000  # the gap above a row that follows other text
+_CELLS = re.compile(f"[{NUMBER}{SYMBOL}{EMPTY}]+")
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Row:
+    cells: Ints  # without the empty ones
+    spread: Ints  # with them
+    line: int
+    gap: int
+    numbers: int  # how many of the cells are numbers
+    worded: bool
+
+
+def read_rows(passage: Passage, reading: Reading) -> list[Row]:
+    """The longest run of cells in each line. Empty if the passage is only text."""
+    form, kinds = passage.form, passage.form.kinds
+    runs = list(_CELLS.finditer(kinds))[::-1]
+    run = max(runs, key=lambda run: len(run[0]) - run[0].count(EMPTY), default=None)
+    if run is None:
+        return []
+    numbers, words = run[0].count(NUMBER), kinds.count(WORD) + kinds.count(SQUARE)
+    width = len(run[0]) - run[0].count(EMPTY)
+    mostly_numbers = kinds.count(NUMBER) >= 3 * words
+    if not width or (words and numbers < 3 and width < 4 and not mostly_numbers):
+        return []
+
+    codes = np.frombuffer(run[0].encode(), np.uint8)
+    spread = np.full((len(passage), len(codes)), reading.symbol_value(""), dtype=np.int64)
+    first = sum(form.numbers_in[: run.start()])
+    spread[:, codes == ord(NUMBER)] = passage.numbers[:, first : first + numbers]
+    first = kinds.count(WORD, 0, run.start()) + kinds.count(SYMBOL, 0, run.start())
+    symbols = form.texts[first : first + width - numbers]
+    spread[:, codes == ord(SYMBOL)] = [reading.symbol_value(symbol) for symbol in symbols]
+    cells = spread[:, codes != ord(EMPTY)] if EMPTY in run[0] else spread
+    return [
+        Row(cells[index], spread[index], line, gap, numbers, bool(words))
+        for index, (line, gap) in enumerate(
+            zip(passage.lines.tolist(), passage.gaps.tolist(), strict=True)
+        )
+    ]
+
+
+def find_grids(rows: list[Row], reading: Reading) -> Iterator[Written]:
+    """Every row ends up in a grid, as labels, in `reading.skipped`, or in an InputError."""
+    found = False
+    for block in _mended(_blocks(_without_column_labels(rows))):
+        if len(block) > 1:
+            block = _without_strays(block, reading)
+        if not any(row.numbers for row in block):
+            continue
+        first, last = block[0].line, block[-1].line
+        if len(block) > 1 and max(len(row.cells) for row in block) > 1:
+            grids = list(_grids(block, reading))
+            found = found or bool(grids)
+            yield from grids
+            continue
+        values = np.concatenate([row.cells for row in block])
+        numbers = values[values > FIRST_SYMBOL]
+        is_short = len(numbers) <= (4 if block[0].worded or not found else 2)
+        if is_short or (block[0].worded and not _are_steps(numbers)):
+            reading.skipped.append((first, last))
+        else:
+            yield Written("flat", numbers, first, last)
+
+
+def _without_column_labels(rows: list[Row]) -> list[Row]:
+    """A row that counts from 0 or 1 is labels, unless the grid needs those numbers as steps."""
+    kept: list[Row] = []
+    after_labels = False
+    for index, row in enumerate(rows):
+        if row.numbers > 2 and _counts_from_an_end(labels := row.cells[row.cells > FIRST_SYMBOL]):
+            reach = 2 * len(labels) + 2
+            near = [other.cells for other in rows[max(index - reach, 0) : index + reach]]
+            # Each label is in `near` once already, and 0 may be a square that was not reached.
+            values = np.concatenate(near)
+            repeats = np.count_nonzero((values > 0) & (values <= labels.max())) - labels.max()
+            if repeats > 0 or not _holds_next(values, labels):
+                after_labels = True
+                continue
+        kept.append(replace(row, gap=AFTER_TEXT) if after_labels else row)
+        after_labels = False
+    return kept
+
+
+def _holds_next(values: Ints, labels: Ints) -> bool:
+    return bool(distinct(values) == len(values) and (values == labels.max() + 1).any())
+
+
+def _counts_from_an_end(values: Ints) -> bool:
+    first, last = int(values[0]), int(values[-1])
+    if min(first, last) not in (0, 1) or abs(last - first) != len(values) - 1:
+        return False
+    return counts_up(values if first < last else values[::-1])
+
+
+def _blocks(rows: list[Row]) -> Iterator[list[Row]]:
+    """Parts the rows at text, and at gaps wider than is usual between the texts."""
+
+    def parted(rows: list[Row], widest: int) -> Iterator[list[Row]]:
+        cuts = [index for index, row in enumerate(rows) if index == 0 or row.gap > widest]
+        return (rows[first:end] for first, end in pairwise([*cuts, len(rows)]))
+
+    for between_texts in parted(rows, AFTER_TEXT - 1):
+        gaps = np.array([row.gap for row in between_texts[1:]], dtype=np.int64)
+        yield from parted(between_texts, usual_gap(gaps))
+
+
+def _mended(blocks: Iterator[list[Row]]) -> Iterator[list[Row]]:
+    """Joins the parts of a grid that a blank line or a remark runs through."""
+    grid: list[Row] = []
+    seen: set[int] = set()
+    size = largest = 0
+    for block in blocks:
+        values = np.concatenate([row.cells for row in block])
+        if largest > size and len(block[0].cells) == len(grid[-1].cells):
+            seen = seen or {step for row in grid for step in row.cells.tolist()}
+            steps = values[values > 0].tolist()
+            if 4 * len(seen.intersection(steps)) <= min(len(steps), size):
+                seen.update(steps)
+                grid += block
+                size, largest = size + len(values), max(largest, int(values.max()))
+                continue
+        if grid:
+            yield grid
+        grid, seen, size, largest = block, set(), len(values), int(values.max())
+    if grid:
+        yield grid
+
+
+def _without_strays(block: list[Row], reading: Reading) -> list[Row]:
+    """Leaves out short lines above and below, such as `8 8`, if the grid is whole without them."""
+    widths = Counter(len(row.cells) for row in block if row.numbers)
+    width = max(widths, key=lambda width: width * widths[width], default=0)
+    spreads = {len(row.spread) for row in block if len(row.cells) == width}
+    has_empty_cells = len(spreads) == 1 and spreads != {width}
+
+    def fits(row: Row) -> bool:
+        return len(row.cells) == width or (has_empty_cells and len(row.spread) in spreads)
+
+    block = [row for row in block if row.numbers or fits(row)]
+    plain = sum(not row.worded for row in block) > len(block) / 2
+
+    def is_stray(row: Row, most_numbers: int) -> bool:
+        if plain and row.worded:
+            return not fits(row) or row.numbers <= 4
+        return not fits(row) and row.numbers <= most_numbers
+
+    # Below a grid, three numbers may be all that was printed of the next one.
+    first, end = 0, len(block)
+    while first < end and is_stray(block[first], 4):
+        first += 1
+    while first < end and is_stray(block[end - 1], 2):
+        end -= 1
+    if 0 < end - first < len(block):
+        rest = np.concatenate([row.cells for row in block[first:end]])
+        if len(rest) >= rest.max() or width == 1:
+            reading.skipped += [(row.line, row.line) for row in block[:first] + block[end:]]
+            return block[first:end]
+    return block
+
+
+def _grids(block: list[Row], reading: Reading) -> Iterator[Written]:
+    cells = _without_row_labels(_without_frame(_rectangle(block, reading), block, reading))
+    height = _height(cells)
+    for top in range(0, len(cells), height):
+        grid, rows = _without_row_labels(cells[top : top + height]), block[top : top + height]
+        first, last = rows[0].line, rows[-1].line
+        if _are_steps(grid):
+            yield Written("grid", grid, first, last)
+        elif all(row.worded for row in rows):
+            reading.skipped.append((first, last))
+        else:
+            raise InputError(
+                f"{name_lines(first, last)}: most of these numbers repeat or are too large to be "
+                "the steps of a grid; remove the lines if they are no tour"
+            )
+
+
+def _rectangle(block: list[Row], reading: Reading) -> Ints:
+    if len({len(row.spread) for row in block}) == 1:
+        cells = np.stack([row.spread for row in block])
+        used = np.flatnonzero((cells != reading.symbol_value("")).any(axis=0))
+        if len(used) == cells.shape[1]:
+            return cells
+        # Empty columns at the sides are padding, and so are those of doubled separators.
+        doubled = len(used) > 2 and (np.diff(used) > 1).all()
+        return cells[:, used] if doubled else cells[:, used[0] : used[-1] + 1]
+    width, agreeing = Counter(len(row.cells) for row in block).most_common(1)[0]
+    for row in block:
+        if len(row.cells) != width:
+            others = "the others" if agreeing == len(block) - 1 else "others"
+            raise InputError(
+                f"line {row.line} has {len(row.cells)} "
+                f"{'numbers' if row.numbers == len(row.cells) else 'cells'}, {others} {width}: "
+                "the rows of a grid must be equally long (write # for a hole)"
+            )
+    return np.stack([row.cells for row in block])
+
+
+def _without_frame(cells: Ints, block: list[Row], reading: Reading) -> Ints:
+    """A column of stars at each side is a frame. One of dashes after words ends a log's prefix."""
+
+    def is_drawn(column: Ints, symbol: str) -> bool:
+        value = reading.symbols.get(symbol)
+        return symbol not in (reading.hole or "") and bool((column == value).all())
+
+    if cells.shape[1] > 2 and is_drawn(cells[:, [0, -1]], "*"):
+        return cells[:, 1:-1]
+    if cells.shape[1] > 1 and all(row.worded for row in block) and is_drawn(cells[:, 0], "-"):
+        return cells[:, 1:]
+    return cells
+
+
+def _without_row_labels(cells: Ints) -> Ints:
+    """A column at the side that counts is labels, if its numbers are in the grid again."""
+    for side, others in ((0, slice(1, None)), (-1, slice(None, -1))):
+        labels, rest = cells[:, side], cells[:, others]
+        counts = len(labels) > 1 and (counts_up(labels) or counts_up(labels[::-1]))
+        if counts and ((rest >= max(labels.min(), 1)) & (rest <= labels.max())).any():
+            cells = rest
+    return cells
+
+
+def _height(cells: Ints) -> int:
+    """The rows of one grid, where several follow each other with nothing between them."""
+    steps = cells[cells > 0]
+    rows, columns = cells.shape
+    different = distinct(steps)
+    grids = round(len(steps) / different) if different else 1
+    height = rows // grids if rows % grids == 0 else -(-different // columns)
+    whole = grids > 1 and height > 1 and distinct(cells[:height]) > 0.75 * different
+    return height if whole else rows
+
+
+def _are_steps(cells: Ints) -> bool:
+    """Whether the numbers could be a tour's, however faulty. An empty board could."""
+    steps = cells[cells > 0]
+    return 2 * distinct(steps[steps <= 10 * cells.size]) >= len(steps)

@@ -1,0 +1,260 @@
+"""The list shapes: chess squares, coordinates or vertices, in the order of the tour.
+
+`read_stretches` finds the steps in a passage. `join_stretches` decides where tours begin and end.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models._problems.graph import Ints
+from runners._tour_files.tokens import COLON, NUMBER, PAIR, SQUARE, WORD, Passage
+from runners._tour_files.written import (
+    Notation,
+    Reading,
+    Written,
+    counts_up,
+    distinct,
+    usual_gap,
+)
+
+_NAMES_A_TOUR = re.compile(r"(?i)step|tour|route|path|solution|cycle")
+_MOST_COLUMNS = 8
+_SAMPLE = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """Steps that surely belong together. `steps` has a row for each, and one column for a vertex."""
+
+    notation: Notation
+    steps: Ints
+    first_line: int
+    last_line: int
+    apart: bool  # a blank line or other text comes before it
+    words: list[str]
+    first_step: int | None = None  # where the steps are numbered
+
+    @property
+    def is_remark(self) -> bool:
+        """Such as `Start: a1`. It may be the tour's first or last step all the same."""
+        return bool(self.words) and len(self.steps) < 3 and self.first_step is None
+
+
+def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
+    """Empty if the passage is no list."""
+    begins = passage.gaps > usual_gap(passage.gaps[1:])
+    begins[0] = True
+    parts = _spans(begins)
+    if len(parts) > 1 and min(end - first for first, end in parts) > 8:
+        # Long parts can each show what their columns mean.
+        found_in = [read_stretches(passage[first:end], reading) for first, end in parts]
+        if all(found_in):
+            return [stretch for stretches in found_in for stretch in stretches]
+    found = _vertices(passage) if reading.on_graph else _squares(passage, reading)
+    if found is None:
+        return []
+    notation, steps, counter = found
+    per_line = steps.shape[1]
+    if counter is not None and not counts_up(counter) and _is_numbering(counter):
+        order = np.argsort(counter)
+        steps, counter = steps[order], counter[order]
+    if counter is not None and per_line <= 2:
+        begins[1:] = counter[1:] <= counter[0]
+    elif per_line > 2 or (per_line == 2 and reading.route):
+        begins[:] = True
+        counter = None
+    return [
+        Stretch(
+            notation,
+            steps[first:end].reshape(-1, steps.shape[2]),
+            int(passage.lines[first]),
+            int(passage.lines[end - 1]),
+            bool(passage.gaps[first]),
+            passage.form.words,
+            None if counter is None else int(counter[first]),
+        )
+        for first, end in _spans(begins)
+    ]
+
+
+def _spans(begins: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    return list(pairwise([*np.flatnonzero(begins).tolist(), len(begins)]))
+
+
+# The steps, indexed by line and then by place in the line; and the lines' own numbers, if any.
+_Found = tuple[Notation, Ints, Ints | None]
+
+
+def _squares(passage: Passage, reading: Reading) -> _Found | None:
+    form, numbers = passage.form, passage.numbers
+    kind = max(PAIR, SQUARE, key=form.kinds.count)
+    count = form.kinds.count(kind)
+    if not count:
+        return _table(passage, reading)
+    if NUMBER * 3 in form.kinds and form.kinds.count(NUMBER) > 2 * count:
+        return None  # a row of a grid, with a label such as r1
+    tokens = form.places(kind)
+    kept = _without_title(form.kinds, tokens)
+    at = form.first_numbers[tokens[kept]]
+    second = numbers[:, at + 1] if kind == PAIR else passage.columns[:, kept]
+    steps = np.stack([numbers[:, at], second], axis=2)
+    counter = (
+        _counter(numbers[:, form.first_numbers[form.places(NUMBER)]])[1] if count < 3 else None
+    )
+    if kind == SQUARE and count == 1 and distinct(second) == 1 < len(passage):
+        return _table(passage, reading)  # the square is a label, such as No1
+    return ("coordinates" if kind == PAIR else "chess"), steps, counter
+
+
+def _without_title(kinds: str, tokens: Ints) -> slice:
+    """Leaves out the squares of a title on the same line, as in `From a1: a1 b3 c5`."""
+    if len(tokens) > 4 and WORD in kinds[: tokens[0]]:
+        for first in (2, 1):
+            parted = set(kinds[tokens[first - 1] : tokens[first]]) & {WORD, COLON}
+            if parted and not set(kinds[tokens[first] : tokens[first + 2]]) & {WORD, COLON}:
+                return slice(first, None)
+    return slice(None)
+
+
+def _table(passage: Passage, reading: Reading) -> _Found | None:
+    """A step to a line, in bare numbers: `3 1`, `7,3,1`, `step 7: row 3, column 1`."""
+    numbers = passage.numbers
+    if len(passage) < 2 or not 2 <= numbers.shape[1] <= _MOST_COLUMNS:
+        return None
+    counter = None
+    if numbers.shape[1] > 2:
+        column, counter = _counter(numbers)
+        varies = (numbers != numbers[0]).any(axis=0) | (not passage.form.words)
+        numbers = numbers[:, varies & (np.arange(len(varies)) != column)]
+    if numbers.shape[1] == 4 and len(passage) > 2:
+        chained = (numbers[1:, :2] == numbers[:-1, 2:]).all(axis=1) & numbers[1:].any(axis=1)
+        if chained.mean() > 0.75 and reading.leaps(numbers[:, :2], numbers[:, 2:]).any():
+            return "coordinates", numbers.reshape(-1, 2, 2), counter
+    if numbers.shape[1] != 2 or set(passage.form.texts) & {"#", "."}:
+        return None
+    if _is_numbering(numbers.ravel()) and not reading.leaps(numbers[:-1], numbers[1:]).all():
+        return None  # a grid with two columns
+    return "coordinates", numbers[:, None], counter
+
+
+def _counter(numbers: Ints) -> tuple[int, Ints | None]:
+    """The column that numbers the lines, and its values. It may begin again for each tour."""
+    for index, column in enumerate(numbers.T[:_MOST_COLUMNS]):
+        goes_on = np.diff(column) == 1
+        if len(column) > 1 and 0 <= column[0] <= 2 and goes_on.any():
+            restarts = column[1:] == column[0]
+            if goes_on.mean() > 0.9 or ((goes_on | restarts).all() and column.max() > 2):
+                # A coordinate can count up too, as in a list that is sorted by square.
+                others = [other for other in numbers.T if distinct(other) > distinct(column)]
+                if not any(map(_is_numbering, others)):
+                    return index, column
+        if len(column) > 1 and counts_up(column) and 0 <= column[0] <= 2:
+            return index, column
+    for index, column in enumerate(numbers.T[:_MOST_COLUMNS]):
+        if len(column) > 5 and _is_numbering(column):
+            return index, column
+    return -1, None
+
+
+def _is_numbering(values: Ints) -> bool:
+    """Whether they are 0 or 1 and the numbers that follow, each once, in any order."""
+    least = int(values.min())
+    return least in (0, 1) and int(values.max()) - least + 1 == len(values) == distinct(values)
+
+
+def _vertices(passage: Passage) -> _Found | None:
+    form, numbers = passage.form, passage.numbers
+    if not numbers.size:
+        return None
+    if numbers.shape[1] == 2 and len(passage) > 1:
+        chained = (numbers[1:, 0] == numbers[:-1, 1]).all()
+        column, counter = _counter(numbers[:, :1])
+        if column == 0 and not (chained and not form.words):
+            return "vertices", numbers[:, 1:, None], counter
+    if form.words or COLON in form.kinds:
+        run = max(
+            re.finditer(f"[^{WORD}{COLON}]*", form.kinds), key=lambda run: run.end() - run.start()
+        )
+        first, end = (sum(form.numbers_in[:token]) for token in run.span())
+        if form.words in (["step"], ["tour"]) and COLON in form.kinds:
+            first, end = sum(form.numbers_in[: form.kinds.index(COLON)]), numbers.shape[1]
+        elif form.words and end - first < 3:
+            return None
+        numbers = numbers[:, first:end]
+    return ("vertices", numbers[:, :, None], None) if numbers.size else None
+
+
+def join_stretches(stretches: Iterable[Stretch], reading: Reading) -> Iterator[list[Stretch]]:
+    """The stretches of each tour."""
+    tour: list[Stretch] = []
+    seen: set[bytes] = set()
+    for stretch in stretches:
+        if len(tour) == 1 and not seen:
+            seen = set(_keys(tour[0].steps))
+        if tour and _continues(tour, seen, stretch, reading):
+            seen.update(_keys(stretch.steps))
+            tour.append(stretch)
+            continue
+        if tour:
+            yield tour
+        tour, seen = [stretch], set()
+    if tour:
+        yield tour
+
+
+def _keys(steps: Ints) -> list[bytes]:
+    rows = np.ascontiguousarray(steps)
+    return list(rows.view(f"V{rows[0].nbytes}").ravel().tolist())
+
+
+def _continues(tour: list[Stretch], seen: set[bytes], stretch: Stretch, reading: Reading) -> bool:
+    last, steps = tour[-1], stretch.steps
+    if stretch.notation != last.notation or (reading.on_graph and last.steps[-1, 0] == -1):
+        return False
+    if reading.on_graph and steps[0, 0] == -1:
+        return True
+    sample = set(_keys(steps[:_SAMPLE]))
+    is_new = 2 * len(sample & seen) <= len(sample)
+    goes_home = bool((steps[0] == tour[0].steps[0]).all())
+    if reading.on_graph:
+        linked = not (stretch.words or last.words)
+    else:
+        linked = bool(reading.leaps(last.steps[-1], steps[0]))
+    if stretch.is_remark or (last.is_remark and len(tour) == 1):
+        one_step = len((stretch if stretch.is_remark else last).steps) == 1
+        return one_step and linked and seen.isdisjoint(_keys(steps))
+    if goes_home and len(steps) > 1:
+        return False
+    if stretch.apart:
+        return is_new and (linked or bool((last.steps[-1] == steps[0]).all()))
+    return is_new or len(steps) < 3
+
+
+def as_written(tour: list[Stretch], reading: Reading) -> tuple[Written, bool]:
+    """The tour, and whether it surely is one and not some other list of squares."""
+    first = tour[0]
+    steps = first.steps if len(tour) == 1 else np.concatenate([part.steps for part in tour])
+    first_step = 0 if first.first_step == 0 else 1
+    written = Written(first.notation, steps, first.first_line, tour[-1].last_line, first_step)
+    if reading.on_graph:
+        ended = steps[-1, 0] == -1
+        written = replace(written, values=steps[: len(steps) - ended, 0])
+        return written, len(written.values) > 2 or bool(ended)
+    if len(steps) < 3:
+        moves = len(steps) == 2 and bool(reading.leaps(steps[0], steps[1]))
+        return written, moves and (reading.route or not first.words)
+    if distinct(steps[:, 1]) == 1 and counts_up(steps[:, 0]):
+        return written, False  # the heads of columns: c1 c2 c3
+    if not first.words or (first.notation == "chess" and first.first_line == first.last_line):
+        return written, True
+    sample = steps[:_SAMPLE]
+    area = np.prod(np.ptp(steps, axis=0).astype(float) + 1)
+    jumps_about = reading.leaps(sample[:-1], sample[1:]).mean() > 0.3
+    fills_a_board = len(steps) > 8 and area / 2 <= len(steps) <= 2 * area
+    says_so = len(set(first.words)) < 4 and any(map(_NAMES_A_TOUR.fullmatch, first.words))
+    return written, bool(jumps_about or fills_a_board or (says_so and area < 100 * len(steps)))

@@ -1,0 +1,135 @@
+r"""Strips what a terminal, a markup language or a programming language puts around a tour.
+
+Afterwards a row of a grid is a line. So that messages can still name lines of the file, a line
+end that was taken out leaves `JOINED` behind, and one that was put in is `BREAK`.
+"""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable
+
+JOINED, BREAK = "\v", "\f"
+
+_Replacement = str | Callable[[re.Match[str]], str]
+_INSIDE = r"[^\[\](){}]"
+_NOT_A_TOUR = re.compile(r"hole|block|forbid|obstacle|size|shape|dim|offset|delta|start|end", re.I)
+
+
+def plain_text(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
+    text = text.replace(JOINED, " ").replace(BREAK, " ")
+    for sign, pattern, replacement in _RULES:
+        # Looking for the sign is far quicker than trying the pattern, and few files have it.
+        if re.search(sign, text):
+            text = re.sub(pattern, replacement, text)
+    return text
+
+
+_LOOKALIKES = {
+    **dict.fromkeys(range(0x2500, 0x2580), "+"),  # box drawing
+    **dict.fromkeys(map(ord, "─━═┄┈╌"), "="),
+    **dict.fromkeys(map(ord, "│┃║┆┊╎¦"), "|"),
+    **dict.fromkeys((0x2010, 0x2012, 0x2013, 0x2014, 0x2212), "-"),
+    **dict.fromkeys((0x200B, 0x200E, 0x200F, 0xFEFF), ""),
+    **dict.fromkeys(map(ord, "·∙⋅"), "."),
+    ord("、"): ",",
+}
+
+
+def _erased(match: re.Match[str]) -> str:
+    return " " + JOINED * match[0].count("\n")
+
+
+def _html_row(match: re.Match[str]) -> str:
+    row = re.sub(r"(?i)<t[dh]\b[^<>]*+>", "|", match[0].replace("\n", JOINED))
+    return f"{row.replace('&nbsp;', ' ')}|{BREAK}"
+
+
+def _html_tag(match: re.Match[str]) -> str:
+    ends_line = re.match(r"(?i)</?(br|p|div|li|h\d|table|caption)\b", match[0])
+    return _erased(match) + (BREAK if ends_line else "")
+
+
+def _latex_table(match: re.Match[str]) -> str:
+    body = re.sub(r"\\\\(?:\[[^\[\]]*+\])?", BREAK, match[1].replace("\n", JOINED))
+    settings = (
+        r"\\(?:c(?:mid)?(?:line|rule)|\w{0,9}color|multicolumn\{\d+\})(?:\[\w+\])?\{[^{}]*+\}"
+    )
+    body = re.sub(rf"{settings}|\\[a-zA-Z]++|[{{}}$\\~]", " ", body)
+    return (
+        f"table{JOINED * match[0].count(chr(10), 0, match.start(1) - match.start())}{BREAK}{body}"
+    )
+
+
+def _decimal(match: re.Match[str]) -> str:
+    whole = match[0].count(".") == 1 and float(match[0]).is_integer() and float(match[0]) < 1e9
+    return str(int(float(match[0]))) if whole else " decimal "
+
+
+def _json_array(match: re.Match[str]) -> str:
+    if _NOT_A_TOUR.search(match[1]):
+        return _erased(match)
+    return f"{BREAK}{match[0]}{BREAK}"
+
+
+def _innermost_list(match: re.Match[str]) -> str:
+    """Joins a list that was wrapped to fit the screen, or printed one number to a line."""
+    return match[0].replace("\n", JOINED)
+
+
+def _matlab_rows(match: re.Match[str]) -> str:
+    has_rows = re.search(r"\d[ ,]++-?\d", match[0])
+    return re.sub(r";(?! *+\n)", BREAK, match[0]).replace(";", "") if has_rows else match[0]
+
+
+# (a sign that the rule may apply, what it replaces, with what), in order.
+_RULES: list[tuple[str, str, _Replacement]] = [
+    ("\x1b", r"\x1b\[[\d;?]*+[A-Za-z]", ""),
+    # HTML
+    (r"</[sS]", r"(?is)<(style|script)\b[^<]*+</\1>", _erased),
+    (r"<[tT][rR]\b", r"(?is)<tr\b(?:[^<]++|<(?!/?tr\b|/table))*+(?:</tr>\s*+)?", _html_row),
+    (r"</[a-zA-Z]|<[bB][rR]", r"</?[a-zA-Z!][^<>]*+>", _html_tag),
+    (r"&#?\w+;", r"&(?:#\d{1,6}|[a-z]{2,8});", lambda entity: html.unescape(entity[0])),
+    # LaTeX
+    (
+        r"\\begin",
+        r"\\begin\{(?:tabular|array|longtable|\w?matrix)\}(?:\[\w\])?"
+        r"(?:\{(?:[^{}]|\{[^{}]*+\})*+\})?((?:[^\\]++|\\(?!end\b|begin\b).)*+)",
+        _latex_table,
+    ),
+    (r"\\[a-z\\]", r"\\(?:hline|to|rightarrow)\b|\\\\(?= *+(?:\\hline *+)?\n)", " "),
+    # Markdown and YAML
+    (r"\*\*\w", r"\*\*(\w++)\*\*", r" \1 "),
+    (r"- \[", r"(?m)^ *+- (?=\[)", ""),
+    # Times, dates and decimals are no steps, but 11.0 and 1.1e+01 are.
+    (r":\d\d", r"(?<![\d:])\d\d?:\d\d:\d\d(?:[.,]\d++)?(?!:?\d)", " time "),
+    (r"-\d\d-", r"(?<![\d-])\d{4}-\d\d-\d\d(?![\d-])", " date "),
+    (r"/\d\d?/", r"(?<![\d/])(?:\d\d?/\d\d?/\d{4}|\d{4}/\d\d?/\d\d?)(?![\d/])", " date "),
+    (r"\.\d", r"(?<![\d.])\d++(?:(?:\.\d++){2,}|\.\d++(?:[eE][-+]?\d++)?)", _decimal),
+    (
+        r",0+[;\t]",
+        r"(?m)^(?:[ \t;]*+-?\d++,0++(?!\d)){3,}[ \t;]*$",
+        lambda m: re.sub(",0+", "", m[0]),
+    ),
+    (r"1st", r"(?<=\d)(?:st|nd|rd|th)\b", ""),
+    # NumPy and R
+    (r"np\.", r"np\.[a-z]++\d++\((-?\d++)\)", r"\1"),
+    (r"dtype", r"dtype=[\w.]++", ""),
+    (r"\[,1\]", r"\[, *+(\d++)\]|\[ *+(\d++),\]", r" \1\2 "),
+    # Brackets: JSON, Python, Java, C, MATLAB
+    (r'": ?\[', r'"(\w++)": ?\[(?:[^:{}\]]*+\])++', _json_array),
+    (r";", rf"\[{_INSIDE}*+\]", _matlab_rows),
+    (
+        r"[\[({][^\])}\n\[({]*+\n",
+        rf"(?:[\[({{]|[\])}}],?)\s*+(?=[\[({{]).{_INSIDE}*+(?=[\])}}])",
+        lambda match: re.sub(rf"[\[({{]{_INSIDE}*+$", _innermost_list, match[0]),
+    ),
+    (r"\]\]|\)\]|\}\}", r"([\])}][\])}]),? *+(?=[\[({]{2})", rf"\1{BREAK}{BREAK}"),
+    (
+        r"[\[({]",
+        r"([\[({](?:[ ,:\t\v]*+[^\s,:\[\](){}]++){3,}+[ ,\t\v]*+[\])}]) *+,? *+(?=[\[({])",
+        rf"\1{BREAK}",
+    ),
+]

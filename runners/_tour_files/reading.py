@@ -1,0 +1,68 @@
+"""Finds every tour in a text."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from models._errors import InputError
+from runners._tour_files.grids import AFTER_TEXT, Row, find_grids, read_rows
+from runners._tour_files.lists import Stretch, as_written, join_stretches, read_stretches
+from runners._tour_files.markup import plain_text
+from runners._tour_files.tokens import passages
+from runners._tour_files.written import Reading, Written
+
+
+def find_tours(text: str, reading: Reading) -> list[Written]:
+    """In the file's order. Lines that were passed over, but could be data, go to `reading.skipped`."""
+    rows: list[Row] = []
+    stretches: list[Stretch] = []
+    previous, lines = "text", 0
+    for passage in passages(plain_text(_tour_section(text, reading)), reading.hole or ""):
+        lines += len(passage)
+        if more := read_stretches(passage, reading):
+            stretches += more if previous == "list" else [replace(more[0], apart=True), *more[1:]]
+            previous = "list"
+        elif not reading.on_graph and (new := read_rows(passage, reading)):
+            rows += new if previous == "grid" else [replace(new[0], gap=AFTER_TEXT), *new[1:]]
+            previous = "grid"
+        else:
+            previous = "text"
+
+    tours = list(find_grids(rows, reading))
+    for parts in join_stretches(stretches, reading):
+        written, is_sure = as_written(parts, reading)
+        words = parts[0].words
+        # One square is a tour only where nothing else can be meant.
+        alone = lines == written.last_line - written.first_line + 1 and words in ([], ["step"])
+        if is_sure or alone or (words in (["tour"], ["route"]) and f'"{words[0]}"' in text):
+            tours.append(written)
+        elif not parts[0].is_remark:
+            reading.skipped.append((written.first_line, written.last_line))
+    if not tours and lines == len(rows) > 0 and reading.skipped:
+        reading.skipped.clear()
+        cells = np.concatenate([row.cells for row in rows])
+        notation = "grid" if len(cells) == 1 and 0 <= cells[0] <= 1 else "flat"
+        tours.append(
+            Written(
+                notation, cells[None] if notation == "grid" else cells, rows[0].line, rows[-1].line
+            )
+        )
+    if not tours:
+        shapes = "a grid of step numbers, chess squares (a1 b3 ...) or coordinates (0,0 1,2 ...)"
+        raise InputError(
+            f"no tour found: expected {'vertex numbers' if reading.on_graph else shapes}"
+        )
+    return sorted(tours, key=lambda tour: tour.first_line)
+
+
+def _tour_section(text: str, reading: Reading) -> str:
+    """Blanks the header of a TSPLIB tour, whose comments may hold any numbers."""
+    if "Columns 1 through" in text:
+        raise InputError("MATLAB has split the grid into blocks of columns: print it with mat2str")
+    section = re.search(r"_(?:SECTION|[sS]ection)\b", text)
+    if not section or text[max(section.start() - 4, 0) : section.start()].upper() != "TOUR":
+        return text
+    if not reading.on_graph:
+        raise InputError("a TSPLIB tour lists vertices: name their graph with --problem FILE")
+    return "\n" * text.count("\n", 0, section.end()) + text[section.end() :]

@@ -1,0 +1,96 @@
+import json
+import sys
+from contextlib import nullcontext
+
+import pytest
+from pysat.formula import CNF
+from pysat.solvers import Solver
+
+from models import InputError
+from runners import export
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, isolator):
+    """The command, in this process, with the session's isolator."""
+    monkeypatch.setattr(export, "Isolator", lambda: nullcontext(isolator))
+
+    def call(line):
+        words = [word.replace("@/", f"{tmp_path}/") for word in line.split()]
+        monkeypatch.setattr(sys, "argv", ["export", *words])
+        return export._main()
+
+    return call
+
+
+def answer_to(path):
+    with Solver(name="cadical195", bootstrap_with=CNF(from_file=str(path)).clauses) as solver:
+        assert solver.solve()
+        return f"s SATISFIABLE\nv {' '.join(map(str, solver.get_model()))} 0\n"
+
+
+@pytest.mark.parametrize("model", ["sat-position", "sat-crt", "sat-elimination"])
+def test_out_and_back(run, tmp_path, capsys, model):
+    problem = f"5 --start 0,4 --model {model}"
+    assert run(f"{problem} --out @/f.cnf") == 0
+    assert "c 1: " in (tmp_path / "f.cnf").read_text()
+    (tmp_path / "answer").write_text(answer_to(tmp_path / "f.cnf"))
+    assert run(f"{problem} --decode @/answer --format json") == 0
+    tour = json.loads(capsys.readouterr().out)["tour"]
+    assert (tour[0], len(tour)) == ([0, 4], 25)
+    with pytest.raises(InputError, match="another formula"):
+        run(f"5 --start 2,2 --model {model} --decode @/answer")
+
+
+def test_unsat_is_marked_as_the_solvers_word(run, tmp_path, capsys):
+    (tmp_path / "answer").write_text("UNSAT\n")
+    assert run("4 --model sat-crt --decode @/answer") == 1
+    assert "its word" in capsys.readouterr().out
+
+
+def test_several_problems_get_a_file_each(run, tmp_path):
+    assert run("5..6 5 --closed --model sat-lfsr --out @/new/folder") == 0
+    names = sorted(path.name for path in (tmp_path / "new/folder").iterdir())
+    assert names == ["5x5-closed-2.cnf", "5x5-closed.cnf", "6x6-closed.cnf"]
+
+
+def test_a_cpsat_model_loads_and_solves(run, tmp_path):
+    from ortools.sat.python import cp_model
+
+    assert run("6 --closed --model cpsat-circuit --out @/model.pb.txt") == 0
+    model = cp_model.CpModel()
+    assert model.proto.parse_text_format((tmp_path / "model.pb.txt").read_text())
+    assert "arc 0,0 -> 1,2" in [variable.name for variable in model.proto.variables]
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = 1
+    assert solver.solve(model) == cp_model.OPTIMAL
+
+
+def test_a_limit_leaves_the_old_file_and_nothing_else(run, tmp_path, capsys):
+    (tmp_path / "f.cnf").write_text("old")
+    assert run("60 --model sat-position --memory-limit 120 --out @/f.cnf") == 3
+    assert "memout" in capsys.readouterr().err
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("f.cnf", "old")]
+
+
+def test_an_input_is_not_overwritten(run, tmp_path):
+    (tmp_path / "g.col").write_text("p edge 3 3\ne 1 2\ne 2 3\ne 1 3\n")
+    with pytest.raises(InputError, match="overwrite"):
+        run("@/g.col --model sat-crt --out @/g.col")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("8 --model sat-lazy --out @/f", "no one formula"),
+        ("8 --model sat-crt:moduli=2+3 --out @/f", "no one formula"),
+        ("8 --model warnsdorff --out @/f", "neither"),
+        ("8 --model cpsat-circuit --decode @/f", "not CNF"),
+        ("8 --model sat-crt", "either"),
+        ("8 9 --model sat-crt --decode @/f", "one problem"),
+    ],
+)
+def test_refusals(run, tmp_path, line, cause):
+    with pytest.raises(InputError, match=cause):
+        run(line)
+    assert not list(tmp_path.iterdir())

@@ -29,6 +29,7 @@ from runners._experiment.record import Certification, Record
 from runners._experiment.store import Store, new_folder, open_store, read_certifications
 from runners._experiment.workers import LocalWorkers, Workers
 from runners._isolation.isolator import start_method
+from runners._report.metrics import find_metric
 
 _EXAMPLES = [
     "",
@@ -163,18 +164,20 @@ def _dry_run(campaign: Campaign, experiment: Experiment) -> None:
     )
 
 
+def _known_metric(name: str, records: list[Record]) -> str:
+    """Only the runs can tell which statistics a model records."""
+    try:
+        return find_metric(name, records).name
+    except InputError as error:
+        tell(f"warning: the table shows times: {error}")
+        return "seconds"
+
+
 def _present(
     records: list[Record], certifications: list[Certification], style: str, metric: str
 ) -> None:
-    from runners._report.metrics import find_metric
     from runners._report.terminal import comparison_text, summary_text
 
-    try:
-        find_metric(metric, records)
-    except InputError as error:
-        # Only the runs can tell which statistics a model records.
-        tell(f"warning: the table shows times: {error}")
-        metric = "seconds"
     # With `| head`, the report is still written and the verdict is still the exit status.
     with suppress(BrokenPipeError):
         print(comparison_text(records, certifications, style, metric).rstrip("\n"))
@@ -183,15 +186,15 @@ def _present(
         tell(summary_text(records, certifications).rstrip("\n"))
 
 
-def _report(store: Store, certifications: list[Certification], out: Path, status: int) -> None:
+def _report(
+    store: Store, certifications: list[Certification], out: Path, metric: str, status: int
+) -> None:
     from runners._report.folder import write_report
 
     records = store.current_records()
     if not status and judge(records, certifications).exit_status:
-        tell(
-            f"warning: with the other runs in {out}, some run is wrong or an error; see the report"
-        )
-    tell(f"report: {write_report(records, certifications, out / 'report')}")
+        tell(f"warning: counting the other runs in {out}, some run is wrong or crashed")
+    tell(f"Report: {write_report(records, certifications, out / 'report', metric)}")
 
 
 def _main() -> int:
@@ -225,8 +228,9 @@ def _main() -> int:
                 raise
             certifications = read_certifications(out)
             status = judge(records, certifications).exit_status
-            _present(records, certifications, arguments.format, arguments.metric)
-            _report(store, certifications, out, status)
+            metric = _known_metric(arguments.metric, records)
+            _present(records, certifications, arguments.format, metric)
+            _report(store, certifications, out, metric, status)
     return status
 
 

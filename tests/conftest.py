@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import settings
 
@@ -36,3 +37,27 @@ def command(tmp_path):
 def isolator():
     with Isolator() as shared:
         yield shared
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Starts `python -m MODULE ARGUMENT...` in the test's folder, and kills it after the test."""
+    started = []
+
+    def start(module, *arguments, env=None, cwd=tmp_path, **streams):
+        started.append(
+            psutil.Popen(
+                [sys.executable, "-m", module, *map(str, arguments)],
+                cwd=cwd,
+                env=os.environ | {"PYTHONPATH": str(ROOT)} | (env or {}),
+                encoding="utf-8",
+                **{"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL} | streams,
+            )
+        )
+        return started[-1]
+
+    yield start
+    for process in started:
+        if process.poll() is None:
+            process.kill()
+        process.communicate()

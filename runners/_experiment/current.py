@@ -1,10 +1,11 @@
 """Which of a folder's runs reports use: each cell of the table as it was last asked for."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from runners._experiment.namesakes import title_prefixes
 from runners._experiment.record import Record
 from runners._experiment.request import (
     Column,
@@ -60,15 +61,13 @@ def _current_rows(requests: Sequence[Request]) -> dict[RowKey, Row]:
         places = {(row.source, key[1]) for key, row in asked.items()}
         kept = {key: row for key, row in rows.items() if (row.source, key[1]) not in places}
         rows = asked if kept.keys() <= asked.keys() else _updated(rows, kept, asked)
-    uses = Counter(row.shown for row in rows.values())
-    return {
-        key: replace(
-            row, shown=f"{key[0][:6]}/{row.shown}", instance=f"{key[0][:6]}/{row.instance}"
-        )
-        if uses[row.shown] > 1
-        else row
-        for key, row in rows.items()
-    }
+    namesakes: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in rows.values():
+        namesakes[row.shown][row.problem_id] = row.source
+    for key, row in rows.items():
+        if prefix := title_prefixes(namesakes[row.shown])[row.problem_id]:
+            rows[key] = replace(row, shown=prefix + row.shown, instance=prefix + row.instance)
+    return rows
 
 
 def _current_columns(requests: Sequence[Request]) -> dict[ColumnKey, Column]:

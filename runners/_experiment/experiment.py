@@ -15,8 +15,10 @@ DEFAULT_TIME_LIMIT = 10.0
 DEFAULT_MODELS = ("warnsdorff", "backtracking", "cpsat-circuit", "sat-position", "sat-lazy")
 DEFAULT_FAMILIES = (
     Family(("8x8",), name="open"),
-    Family(("8x8",), ProblemOptions(closed=True), name="closed"),
+    # Warnsdorff's rule gives up from here, although there is a tour.
+    Family(("8x8",), ProblemOptions(start="4,5"), name="open"),
     Family(("4x4",), name="no tour"),
+    Family(("6x6", "8x8"), ProblemOptions(closed=True), name="closed"),
 )
 
 

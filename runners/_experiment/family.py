@@ -12,6 +12,7 @@ from models._errors import InputError
 from models._problems.loading import ProblemOptions, load_problems
 from models._problems.problem import Problem
 from models._solving import Status
+from runners._experiment.namesakes import title_prefixes
 from runners._experiment.request import Row
 
 MAX_RUNS = 1_000_000
@@ -91,7 +92,7 @@ def titled(members: Iterable[Member], one_based: bool) -> list[tuple[Row, Proble
         namesakes[title].setdefault(digest, member.source)
     rows = []
     for (digest, title), member in distinct.items():
-        prefix = _prefixes(namesakes[title])[digest]
+        prefix = title_prefixes(namesakes[title])[digest]
         problem = member.problem
         row = Row(
             problem=prefix + title,
@@ -104,18 +105,3 @@ def titled(members: Iterable[Member], one_based: bool) -> list[tuple[Row, Proble
         )
         rows.append((row, problem))
     return rows
-
-
-def _prefixes(sources: dict[str, str]) -> dict[str, str]:
-    """For each digest, the fewest folders that tell it from its namesakes, or else the digest."""
-    if len(sources) == 1:
-        return dict.fromkeys(sources, "")
-    folders = {
-        digest: Path(source).parts[1 : None if os.path.isdir(source) else -1]
-        for digest, source in sources.items()
-    }
-    for depth in range(1, max(map(len, folders.values())) + 1):
-        prefixes = {d: "".join(f"{p}/" for p in parts[-depth:]) for d, parts in folders.items()}
-        if len(set(prefixes.values())) == len(sources):
-            return prefixes
-    return {digest: f"{digest[:6]}/" for digest in sources}

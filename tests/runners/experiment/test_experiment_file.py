@@ -1,0 +1,94 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from models._errors import InputError
+from runners._experiment.experiment import Experiment
+from runners._experiment.experiment_file import read_experiment
+from runners._experiment.family import Family, members_of
+
+ROOT = Path(__file__).resolve().parents[3]
+FAMILY = '[[family]]\nproblems = ["5"]\n'
+
+
+def plan_of(folder, text):
+    (folder / "e.toml").write_text(text, encoding="utf-8")
+    return read_experiment(str(folder / "e.toml")).plan()
+
+
+def test_the_documented_examples(tmp_path):
+    page = (ROOT / "docs" / "experiments.md").read_text(encoding="utf-8")
+    whole, sweep = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    plan = plan_of(tmp_path, whole)
+    assert len(list(plan.runs())) == 6 * 4 * 5
+    assert [row.expected for row, _ in plan.rows] == ["found"] * 4 + ["infeasible"] * 2
+    labels = [choice.label for choice in plan_of(tmp_path, sweep + FAMILY).choices]
+    assert labels == ["ties by first", "ties by pohl", "ties by roth"]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("results/*/*.toml")), ids=lambda p: p.parent.name)
+def test_the_reference_experiments_can_be_read(path):
+    assert read_experiment(str(path)).families
+
+
+def test_paths_are_relative_to_the_file(tmp_path):
+    (tmp_path / "board.txt").write_text("....\n....\n....\n")
+    (tmp_path / "mine.py").write_text(
+        "from models import tour_model\n@tour_model\ndef mine(problem): pass\n"
+    )
+    plan = plan_of(
+        tmp_path, 'models = "mine.py"\nseeds = [1, 2]\n[[family]]\nproblems = "board.txt"'
+    )
+    assert [(r.problem.n, r.column.model, r.settings.seed) for r in plan.runs()] == [
+        (12, "mine.py", 1),
+        (12, "mine.py", 2),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("repeat = 3\n" + FAMILY, "'repeat'; did you mean 'repeats'"),
+        ("time_limit = 3\n" + FAMILY, "did you mean 'time-limit'"),
+        ('repeats = "3"\n' + FAMILY, "'repeats' must be a whole number"),
+        ("repeats = true\n" + FAMILY, "'repeats' must be"),
+        ("time-limit = nan\n" + FAMILY, "'time-limit' must be a number above 0"),
+        ("repeats = 9999999999\n" + FAMILY, "the limit is 1,000,000"),
+        ("seed = 0\nseeds = [1]\n" + FAMILY, "'seed' and 'seeds'"),
+        ("models = []\n" + FAMILY, "'models' is an empty list"),
+        ("models = [1]\n" + FAMILY, "each item of 'models'"),
+        ("format = 2\n" + FAMILY, "format 2"),
+        ('problems = ["5"]', "belongs under a [[family]]"),
+        (FAMILY + "repeats = 3", "'repeats' belongs at the top"),
+        (FAMILY + "closd = true", "[[family]] 1: unknown key 'closd'"),
+        (FAMILY + 'expected = "fund"', "did you mean 'found'"),
+        (FAMILY + 'start = "a1"\nall-starts = true', "'start' and 'all-starts'"),
+        (FAMILY + 'starts = ["9,9"]', "off the 5x5 board"),
+        (FAMILY + 'expected = "found"\n' + FAMILY + 'expected = "infeasible"', "both found and"),
+        (FAMILY + '[[sweep]]\ntie = ["roth"]', "'model' is missing"),
+        (FAMILY + '[[sweep]]\nmodel = "warnsdorff"\ntei = ["roth"]', "did you mean 'tie'"),
+        (FAMILY + '[[sweep]]\nmodel = "warnsdorff"\nlabel = "{tie}"', "in the label 'tie'"),
+        ("[[family]]\nclosed = true", "'problems' is missing"),
+        ("", "names no problems"),
+        ("models = [", "not valid TOML"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, text, words):
+    with pytest.raises(InputError, match=re.escape(words)):
+        list(plan_of(tmp_path, text).runs())
+
+
+def starts(seed=0, **asked):
+    return [member.problem.start for member in members_of(Family(("5",), **asked), seed)]
+
+
+def test_random_starts_are_distinct_seeded_and_extend_each_other():
+    assert starts(random_starts=9)[:4] == starts(random_starts=4) != starts(1, random_starts=4)
+    assert sorted(starts(random_starts=99)) == starts(all_starts=True) == list(range(25))
+
+
+def test_a_problem_named_twice_runs_once_and_no_graph_is_kept():
+    plan = Experiment((Family(("5", "5x5", "4..5")),), ("warnsdorff",)).plan()
+    assert [run.row.problem for run in plan.runs()] == ["5x5 open", "4x4 open"]
+    assert not any("graph" in vars(problem) for _, problem in plan.rows)

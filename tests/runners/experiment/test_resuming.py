@@ -1,0 +1,272 @@
+"""Campaigns on a real store, with workers that only pretend to solve."""
+
+import base64
+import errno
+import json
+import os
+import zlib
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from models._errors import InputError
+from models._problems.loading import ProblemOptions
+from models._solving import Status
+from runners._experiment.campaign import Campaign
+from runners._experiment.checked_run import RunResult
+from runners._experiment.experiment import Experiment
+from runners._experiment.family import Family
+from runners._experiment.record_line import line_of
+from runners._experiment.store import new_folder, open_store, read_records
+from runners._experiment.workers import Finished
+from tests.watching import stored_lines
+
+MINE = "from models import tour_model\n@tour_model\ndef mine(problem, k={}):\n    return None\n"
+
+
+class Pretenders:
+    """A run needs a second and a megabyte for each vertex."""
+
+    def __init__(self, status):
+        self.status = status
+        self.started = []
+
+    def slots(self):
+        return 1
+
+    def start(self, run, on_end):
+        self.started.append(run)
+        limits, need = run.settings.limits, float(run.problem.n)
+        used = min(need, limits.seconds, limits.memory_mb)
+        limit_met = Status.TIMEOUT if used == limits.seconds else Status.MEMOUT
+        status = self.status if used == need else limit_met
+        result = RunResult(status, None, None, False, used, 0.0, used, used, used, {"nodes": 1})
+        on_end(run, Finished(result, {"cpu": "pretended"}, 1))
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def out(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def compare(out):
+    """Returns the runs that were started. The folder must then read as the command's own result."""
+
+    def run(*problems, retry=(), status=Status.GAVE_UP, options=None, **settings):
+        family = Family(problems or ("3", "4", "5"), options or ProblemOptions(), name="all")
+        defaults = {"models": ("warnsdorff",), "time_limit": 99.0, "memory_limit": 999.0}
+        plan = Experiment((family,), **defaults | settings).plan()
+        workers = Pretenders(status)
+        with open_store(out) as store:
+            records = Campaign(plan, store, retry).carry_out(workers)
+        stored = list(map(untitled, read_records(out)))
+        assert all(untitled(record) in stored for record in records)
+        return workers.started
+
+    return run
+
+
+def untitled(record):
+    """A title depends on which namesakes are beside it."""
+    return replace(record, problem="", instance="")
+
+
+def sizes(runs):
+    return [run.problem.n for run in runs]
+
+
+def column(out, name):
+    return [getattr(record, name) for record in read_records(out)]
+
+
+def test_models_take_turns(compare):
+    runs = compare("3", models=("warnsdorff", "backtracking"), repeats=2)
+    assert [(run.settings.repeat, run.choice.label[0]) for run in runs] == [
+        (0, "w"),
+        (0, "b"),
+        (1, "w"),
+        (1, "b"),
+    ]
+
+
+def test_only_what_is_new_runs(compare, out):
+    assert len(compare()) == 3
+    before = (out / "runs.jsonl").read_bytes()
+    assert compare() == []
+    assert sizes(compare("3..6")) == [36]
+    assert len(compare("3..6", models=("warnsdorff", "backtracking"))) == 4
+    assert len(compare("3", repeats=3)) == 2
+    assert len(read_records(out)) == 10
+    assert (out / "runs.jsonl").read_bytes().startswith(before)
+
+
+def test_time_limit_raised_lowered_and_restored(compare, out):
+    compare(time_limit=20.0)
+    assert sizes(compare(time_limit=30.0)) == [25]
+    assert column(out, "time_limit") == [30] * 3
+    assert compare(time_limit=10.0) == []
+    assert column(out, "status") == ["gave-up", "timeout", "timeout"]
+    assert column(out, "seconds") == [9, 10, 10]
+    assert compare(time_limit=30.0) == []
+    assert column(out, "status") == ["gave-up"] * 3
+
+
+def test_memory_limit_raised_and_lowered(compare, out):
+    compare(memory_limit=20.0)
+    assert compare(memory_limit=20.0, time_limit=200.0) == []
+    assert sizes(compare(memory_limit=30.0)) == [25]
+    assert compare(memory_limit=10.0) == []
+    assert column(out, "status") == ["gave-up", "memout", "memout"]
+
+
+def test_a_run_over_both_new_limits_runs_again(compare):
+    compare()
+    assert sizes(compare(time_limit=20.0, memory_limit=21.0)) == [25]
+
+
+def test_a_lower_limit_hides_no_wrong_answer(compare, out):
+    compare(status=Status.WRONG)
+    compare(time_limit=1.0)
+    assert column(out, "status") == ["wrong"] * 3
+
+
+def test_errors_and_named_statuses_are_retried(compare, out):
+    compare(status=Status.ERROR, time_limit=20.0)
+    assert sizes(compare(time_limit=20.0)) == [9, 16]
+    assert sizes(compare(time_limit=20.0, retry=[Status.TIMEOUT])) == [25]
+    assert column(out, "status") == ["gave-up", "gave-up", "timeout"]
+
+
+@pytest.mark.parametrize(
+    ("change", "name", "values"),
+    [({"seeds": (5,)}, "seed", (5, 0)), ({"presolve": True}, "presolve", (True, False))],
+)
+def test_a_changed_setting_runs_again_and_can_be_undone(compare, out, change, name, values):
+    compare()
+    assert len(compare(**change)) == 3
+    assert column(out, name) == [values[0]] * 3
+    assert compare() == []
+    assert column(out, name) == [values[1]] * 3
+
+
+def test_an_edited_model_replaces_its_old_self_until_the_edit_is_undone(compare, out, tmp_path):
+    mine = tmp_path / "mine.py"
+    mine.write_text(MINE.format(1))
+    compare(models=("mine.py",))
+    mine.write_text(MINE.format(2))
+    assert len(compare("3", models=(f"{mine}:label=new",))) == 1
+    assert column(out, "options") == [{"k": "2"}]
+    mine.write_text(MINE.format(1))
+    assert compare(models=("mine.py",)) == []
+    assert column(out, "options") == [{"k": "1"}] * 3
+
+
+def test_new_words_run_nothing(compare, out):
+    compare("3", options=ProblemOptions(start="0,0"))
+    from_one = ProblemOptions(start="1,1", one_based=True)
+    assert not compare("3", options=from_one, one_based=True, models=("warnsdorff:label=W",))
+    assert (column(out, "label"), column(out, "problem")) == (["W"], ["3x3 open from 1,1"])
+    assert stored_lines(out)[0]["problem"] == "3x3 open from 0,0"
+
+
+def test_one_model_under_two_names_runs_twice(compare, out):
+    assert len(compare("3", models=("warnsdorff", "warnsdorff:tie=first"))) == 2
+    assert len(read_records(out)) == 2
+
+
+def test_files_of_one_name_differ_and_an_edited_file_is_replaced(compare, out, tmp_path):
+    for folder, drawing in (("a", "...\n...\n"), ("b", "....\n....\n")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "board.txt").write_text(drawing)
+    compare("a/board.txt")
+    compare("b/board.txt")
+    assert [title[:7] for title in column(out, "problem")] == ["a/board", "b/board"]
+    assert compare("a/board.txt", "b/board.txt") == []
+    assert [title[:7] for title in column(out, "problem")] == ["a/board", "b/board"]
+    (tmp_path / "a" / "board.txt").write_text(".....\n.....\n")
+    assert sizes(compare("a/board.txt", "b/board.txt")) == [10]
+    assert column(out, "vertices") == [10, 8]
+
+
+def test_skipping_and_its_undoing(compare, out):
+    settings = {"skip_after": 2, "repeats": 2}
+    assert sizes(compare("7", "3..6", time_limit=10.0, **settings)) == [9, 9, 16, 16, 25, 25]
+    assert {r.vertices for r in read_records(out) if r.skipped} == {36, 49}
+    assert compare("7", "3..6", time_limit=10.0, **settings) == []
+    assert len(stored_lines(out)) == 10
+    assert set(sizes(compare("7", "3..6", time_limit=20.0, **settings))) == {16, 25, 36}
+    assert sizes(compare("7", "3..6", time_limit=20.0, repeats=2)) == [49, 49]
+    assert not any(column(out, "skipped"))
+
+
+@pytest.mark.parametrize(("cut", "rerun"), [(1, []), (2, [25]), (300, [25])])
+def test_a_torn_last_line(compare, out, cut, rerun):
+    compare()
+    path = out / "runs.jsonl"
+    path.write_bytes(path.read_bytes()[:-cut])
+    assert len(read_records(out)) == 3 - len(rerun)
+    assert sizes(compare()) == rerun
+    assert len(stored_lines(out)) == 3
+
+
+@pytest.mark.parametrize("junk", [b"\xff\x00", b"[1]", b'{"format": 1}', b'{"format": "x"}'])
+def test_a_damaged_line_is_named_and_its_run_made_again(compare, out, capsys, junk):
+    compare()
+    lines = (out / "runs.jsonl").read_bytes().splitlines(keepends=True)
+    (out / "runs.jsonl").write_bytes(lines[0] + junk + b"\n" + lines[2])
+    assert sizes(compare()) == [16]
+    assert "line 2" in capsys.readouterr().err
+
+
+def test_a_full_disk(compare, out, monkeypatch):
+    def fail_on_the_second_run(descriptor):
+        if len(stored_lines(out)) == 2:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fail_on_the_second_run)
+        with pytest.raises(OSError, match=r"No space left.*resumes"):
+            compare()
+    assert sizes(compare()) == [16, 25]
+
+
+def test_a_newer_format_is_refused_untouched(compare, out):
+    out.mkdir()
+    (out / "runs.jsonl").write_text('{"format": 99}\n{"torn')
+    with pytest.raises(InputError, match="format 99"):
+        compare()
+    assert (out / "runs.jsonl").read_text().endswith("torn")
+
+
+def test_a_second_writer_is_refused(compare, out):
+    with open_store(out), pytest.raises(InputError, match="another command"):
+        compare()
+    assert len(compare()) == 3
+
+
+def test_runs_copied_without_their_requests_use_the_newest_version(compare, out, tmp_path):
+    for default in (1, 2):
+        (tmp_path / "mine.py").write_text(MINE.format(default))
+        compare(models=("mine.py",))
+    (out / "requests.jsonl").unlink()
+    assert column(out, "options") == [{"k": "2"}] * 3
+
+
+def test_new_folders_never_collide(out):
+    assert len({new_folder() for _ in range(5)}) == 5
+
+
+@pytest.mark.parametrize("shape", [(500,), (500, 2)])
+def test_a_long_tour_unpacks_as_documented(compare, out, shape):
+    compare("3")
+    tour = np.random.RandomState(0).randint(0, 2000, shape)
+    line = json.loads(json.dumps(line_of(read_records(out)[0], tour)))
+    packed = line["packed_tour"]
+    steps = np.frombuffer(zlib.decompress(base64.b64decode(packed["steps"])), "<i4")
+    assert (steps.reshape(packed["shape"]).cumsum(axis=0) == tour).all()

@@ -1,0 +1,204 @@
+import csv
+import io
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import psutil
+import pytest
+
+from models._checker import find_fault
+from models._errors import InputError
+from runners import compare as compare_module
+from runners._experiment.experiment import Experiment
+from runners._experiment.progress import Meter
+from runners._experiment.store import read_certifications
+from tests.oracle import board, checked_outcome
+from tests.watching import MISBEHAVING, is_gone, stored_lines, wait_until
+
+CONTRACT_KEYS = {"format", "problem", "model", "repeat", "status", "seconds", "build_seconds"}
+CONTRACT_KEYS |= {"solve_seconds", "cpu_seconds", "peak_mb"}
+
+
+@pytest.fixture
+def compare(tmp_path, monkeypatch):
+    """The command in this process, without the report, which has its own tests."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(compare_module, "_report", lambda *arguments: None)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["compare", *map(str, arguments)])
+        return compare_module._main()
+
+    return run
+
+
+def test_five_models_and_a_report_under_spawn(command, tmp_path):
+    done = command("compare", "3x4", env={"KNIGHTS_TOUR_START_METHOD": "spawn"})
+    assert done.returncode == 0, done.stderr
+    (out,) = (tmp_path / "results" / "runs").iterdir()
+    lines = stored_lines(out)
+    assert [line["model"] for line in lines] == list(Experiment().models)
+    assert all(line.keys() >= CONTRACT_KEYS for line in lines)
+    assert all(find_fault(board("3x4"), np.array(line["tour"])) is None for line in lines[1:])
+    assert max(map(len, done.stdout.splitlines())) <= 100
+    assert (out / "report" / "report.md").is_file()
+    assert "report.md" in done.stderr
+    assert "\r" not in done.stderr
+
+
+def test_the_default_problems_teach_what_they_should():
+    problems = {row.problem: problem for row, problem in Experiment().plan().rows}
+    assert {"8x8 open", "8x8 closed"} <= problems.keys()
+    answers = {
+        (
+            problem.start is not None,
+            *(checked_outcome(problem, m).status for m in ("warnsdorff", "sat-lazy")),
+        )
+        for problem in problems.values()
+    }
+    assert {(True, "gave-up", "found"), (False, "gave-up", "infeasible")} <= answers
+
+
+@pytest.mark.parametrize("liar", ["denies", "walks", "dies"])
+def test_a_liar_or_a_crash_is_named_and_costs_that_run_alone(compare, tmp_path, capsys, liar):
+    assert compare("5", "--models", f"{MISBEHAVING}@{liar},backtracking", "--out", "o") == 1
+    assert liar in capsys.readouterr().out.partition("Verdict")[2]
+    assert stored_lines(tmp_path / "o")[1]["status"] == "found"
+
+
+def test_a_lone_infeasible_is_unconfirmed(compare, capsys):
+    models = f"{MISBEHAVING}@denies,{MISBEHAVING}@hangs"
+    assert compare("5", "--models", models, "--time-limit", "0.5") == 0
+    assert "unconfirmed" in capsys.readouterr().out
+
+
+def test_csv_stays_valid_when_a_model_prints(compare, capfd):
+    compare("5", "--models", f"{MISBEHAVING}@chatters", "--format", "csv")
+    printed = capfd.readouterr()
+    assert len({len(row) for row in csv.reader(io.StringIO(printed.out))}) == 1
+    assert "chatter\n" in printed.err
+    assert "Verdict" in printed.err
+
+
+def test_jobs_run_at_once_with_the_same_starts(compare, tmp_path):
+    compare(
+        "5",
+        "--models",
+        "warnsdorff,backtracking:max-nodes=99",
+        "--random-starts",
+        3,
+        "--jobs",
+        2,
+        "--out",
+        "o",
+    )
+    lines = stored_lines(tmp_path / "o")
+    assert len({(line["problem"], line["model"]) for line in lines}) == len(lines) == 6
+    assert len({line["problem"] for line in lines}) == 3
+    assert {line["jobs"] for line in lines} == {2}
+
+
+def test_each_infeasible_problem_is_certified_once(compare, tmp_path):
+    arguments = (
+        "3x3",
+        "3x4",
+        "--models",
+        "backtracking",
+        "--repeats",
+        2,
+        "--certify",
+        "--out",
+        "o",
+    )
+    assert compare(*arguments) == compare(*arguments) == 0
+    (line,) = stored_lines(tmp_path / "o", "certificates.jsonl")
+    assert (line["problem"], line["certified"]) == ("3x3 open", True)
+    assert any((tmp_path / "o" / read_certifications(tmp_path / "o")[0].folder).iterdir())
+
+
+def test_a_false_infeasible_gets_no_certificate(compare, tmp_path):
+    compare("3x4", "--models", f"{MISBEHAVING}@denies", "--certify", "--out", "o")
+    assert [c.certified for c in read_certifications(tmp_path / "o")] == [False]
+
+
+def test_a_dry_run_writes_nothing_and_flags_override_the_file(compare, tmp_path, capsys):
+    (tmp_path / "e.toml").write_text('repeats = 2\ntime-limit = 9\n[[family]]\nproblems = ["5..7"]')
+    assert compare("--experiment", "e.toml", "--dry-run", "--time-limit", 3, "--out", "o") == 0
+    printed = capsys.readouterr().out
+    assert "30 runs" in printed
+    assert "90 s" in printed
+    assert [path.name for path in tmp_path.iterdir()] == ["e.toml"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("0x8", "no squares"),
+        ("999999x999999", "too large"),
+        ("8 --start 9,9", "off the 8x8 board"),
+        ("8 --models sat-lzy", "did you mean 'sat-lazy'"),
+        ("8 --models warnsdorff:tei=roth", "did you mean 'tie'"),
+        ("8 --time-limit nan", "not a number above 0"),
+        ("8 --memory-limit=-1", "not a number above 0"),
+        ("8 --repeats 0", "1 or more"),
+        ("8 --repeat 2", "did you mean --repeats"),
+        ("8 --format markdwn", "did you mean 'markdown'"),
+        ("8 --retry timout", "did you mean 'timeout'"),
+        ("8 --start a1 --all-starts", "cannot both"),
+        ("8 --random-starts 2 --all-starts", "not allowed"),
+        ("2000 --all-starts", "limit is 1,000,000"),
+        ("8 --out file", "it is a file"),
+        ("8 --out file/below", "cannot store runs"),
+        ("8 --experiment file", "go in the file"),
+        ("--experiment missing.toml", "missing.toml"),
+        ("e.toml", "did you mean --experiment"),
+    ],
+)
+def test_bad_input_is_named_before_any_run(compare, tmp_path, arguments, words):
+    (tmp_path / "file").write_text("precious")
+    with pytest.raises(InputError, match=words):
+        compare(*arguments.split())
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "method"),
+    [("interrupt", ""), ("kill", ""), ("interrupt", "spawn"), ("kill", "spawn")],
+)
+def test_an_ended_command_keeps_its_runs_and_leaves_no_process(launch, tmp_path, ending, method):
+    if ending == "interrupt" and sys.platform == "win32":
+        pytest.skip("Windows cannot send Ctrl-C to one process")
+    models = f"warnsdorff,{MISBEHAVING}@hangs:note=pids"
+    arguments = ("5", "--models", models, "--time-limit", 600, "--out", "o")
+    env = {"KNIGHTS_TOUR_START_METHOD": method}
+    parent = launch("runners.compare", *arguments, env=env, stderr=subprocess.PIPE)
+    wait_until((tmp_path / "pids").exists)
+    family = parent.children(recursive=True)
+    assert {psutil.Process(int(p)) for p in (tmp_path / "pids").read_text().split()} < set(family)
+    if ending == "kill":
+        parent.kill()
+    else:
+        parent.send_signal(signal.SIGINT)
+        message = parent.communicate(timeout=30)[1]
+        assert parent.returncode == 130
+        assert "--out o" in message
+        assert "Traceback" not in message
+    wait_until(lambda: all(map(is_gone, family)), 20)
+    assert [line["model"] for line in stored_lines(tmp_path / "o")] == ["warnsdorff"]
+
+
+def test_help_imports_no_solver(command):
+    done = command("compare", "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "argparse" in imported
+    assert not imported & {"pysat", "ortools", "scipy", "matplotlib", "distributed"}
+
+
+def test_time_left_charges_each_model_its_own_mean():
+    runs = list(Experiment(models=("warnsdorff", "backtracking")).plan().runs())[:6]
+    meter = Meter(runs, shown=False)
+    for run, seconds in zip(runs, [1, 10, 1], strict=False):
+        meter.ended(run, seconds)
+    assert meter.seconds_left(slots=1) == 1 + 10 + 10

@@ -2,39 +2,40 @@
 
 import re
 from array import array
+from itertools import islice
 
 import numpy as np
 
 from models._errors import InputError
-from models._problems.graph_header import numbered_graph, spaced, vertex_count, vertex_number
+from models._problems.graph_header import cleaned, numbered_graph, vertex_count, vertex_number
 from models._problems.layouts import NumberedGraph
 from models._problems.problem import Problem
 from models._problems.text_files import numbered_lines, quoted
 
-_HEADER_OR_EDGE = re.compile(
-    r'^[ \t"]*(?:p(?:[ \t,;|"]+[a-z]+)?|e)[ \t,;|"]+\d+[ \t,;|"]+\d+[ \t,;|"]*$', re.I | re.M
-)
+_GAP = r'[ \t,;|"]'
+_HEADER = re.compile(rf"^{_GAP}*+p{_GAP}++(?:[a-z]++{_GAP}++)?-?\d", re.I | re.M)
+_EDGE = re.compile(rf"^{_GAP}*+e{_GAP}++\d++{_GAP}++\d++{_GAP}*+$", re.I | re.M)
 
 
 def is_dimacs(text: str) -> bool:
-    # `E 5 12` may be a row of a drawing, so an edge alone is not enough.
-    lines = _HEADER_OR_EDGE.finditer(text)
-    return any(line[0].strip(' \t"')[0] in "pP" or count > 1 for count, line in enumerate(lines))
+    # `E 5 12` may be a row of a drawing, but a drawing has only one end.
+    return bool(_HEADER.search(text)) or len(list(islice(_EDGE.finditer(text), 2))) == 2
 
 
 def read_dimacs(text: str, name: str) -> Problem:
     n = promised = 0
     ends = array("i")
-    for number, line in numbered_lines(spaced(text)):
+    for number, line in numbered_lines(cleaned(text)):
         words = line.lower().split()
         kind = words[0] if words else "c"
-        if kind == "p" and n:
+        is_header = kind == "p" and _HEADER.match(line)
+        if is_header and n:
             raise InputError(f"line {number}: a second header; keep one graph in each file")
-        elif kind == "p":
+        elif is_header:
             n, promised = _header(words, number)
         elif kind == "e" and not n:
             raise InputError(f"line {number}: an edge comes before the header 'p edge N M'")
-        elif not n or kind[0] in "c#%" or kind in ("n", "eof"):
+        elif not n or kind[0] == "c" or kind in ("n", "eof"):
             continue  # a title, a comment, or the weight of a vertex
         elif (kind == "e" and len(words) in (3, 4)) or (kind.isdecimal() and len(words) == 2):
             u, v = words[1:3] if kind == "e" else words

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from models._errors import InputError
 from models._problems.graph import MAX_VERTICES
+from models._problems.layouts import check_board_size
 from models._problems.notation import column_letters
 from models._problems.text_files import numbered_lines, quoted
 
@@ -61,7 +62,7 @@ def _short_enough(lines: Iterable[tuple[int, str]]) -> dict[int, str]:
         least_cells += max(line.count(".") + line.count("#"), len(line) // 16, 1)
         if least_cells > 1.01 * MAX_VERTICES:
             raise InputError(f"the drawing is too large: the limit is {MAX_VERTICES:,} squares")
-        if line.strip(" \f\v" if "\t" not in line else " "):
+        if line.strip(" \f\v"):
             kept[number] = line
     return kept
 
@@ -99,25 +100,34 @@ def _without_titles(
     def is_row(line: str) -> bool:
         if _SIZE_TITLE.fullmatch(line) or _is_letter_axis(line) or line.startswith(("%", "//")):
             return line[0] in holes
-        foreign = sum(letter not in symbols for letter in "".join(_WORD.findall(line)))
-        return not foreign or foreign < sum(map(line.count, symbols - set("se")))
-
-    def is_slip(n: int) -> bool:
-        beside = [lines[other] for other in (n - 1, n + 1) if other in drawn]
-        same = (a == b != " " for row in beside for a, b in zip(row, lines[n], strict=False))
-        return any(len(row) == len(lines[n]) for row in beside) and (
-            2 * sum(same) >= len(lines[n].replace(" ", ""))
-        )
+        foreign = [letter for letter in "".join(_WORD.findall(line)) if letter not in symbols]
+        drawing = sum(map(line.count, symbols - set("se")))
+        return set(foreign) <= set("xo") or len(foreign) < drawing
 
     drawn = {n: line for n, line in wordless.items() if is_row(line)}
     filled = [n for n, line in drawn.items() if line.strip(_SEPARATORS + " ")]
-    for n, line in lines.items():
-        if filled and n not in drawn and (filled[0] < n < filled[-1] or is_slip(n)):
+    titles = {n: line for n, line in lines.items() if n not in drawn}
+    for n, line in titles.items() if filled else ():
+        nearest = drawn[filled[0] if n < filled[0] else filled[-1]]
+        if filled[0] < n < filled[-1] or _begins_like(nearest, line):
             raise InputError(
                 f"line {n}: {quoted(line)} is not a row of the drawing "
                 "(. a square, # a hole; for other symbols, give --hole)"
             )
-    return drawn, [line for n, line in lines.items() if n not in drawn]
+    # A stray number or full stop in a page of text is no board.
+    is_prose = len(filled) < min(3, len(titles))
+    return {} if is_prose else drawn, list(titles.values())
+
+
+def _begins_like(row: str, line: str) -> bool:
+    """A row with a slip or a remark in it must not pass for a title, or the board would shrink."""
+    gaps = dict.fromkeys(map(ord, _SEPARATORS + " "))
+    row, line = row.translate(gaps), line.translate(gaps)
+    symbols = (set(row) - set("se")) | set(".#")
+    if not symbols.isdisjoint("0123456789"):
+        symbols |= set("0123456789")
+    alike = sum(mark in symbols for mark in line[: len(row)])
+    return len(row) > 2 and 2 * alike + (len(line) == len(row)) > len(row)
 
 
 def _is_letter_axis(line: str) -> bool:
@@ -135,7 +145,9 @@ def _split(lines: dict[int, str], holes: frozenset[str]) -> list[Row]:
             return rows
     if BLANK in holes:
         width = max((len(line.rstrip()) for line in lines.values()), default=0)
-        return [Row(n, list(line.rstrip().ljust(width))) for n, line in lines.items()]
+        numbers = range(min(lines, default=0), max(lines, default=-1) + 1)
+        check_board_size(max(len(numbers), 1), max(width, 1))
+        return [Row(n, list(lines.get(n, "").rstrip().ljust(width))) for n in numbers]
     spaces = {ord(mark): " " for mark in separators}
     words = {n: found for n, line in lines.items() if (found := line.translate(spaces).split())}
     widths = {len(row) for row in words.values()}
@@ -171,9 +183,11 @@ def _split_at(separator: str, lines: dict[int, str], holes: frozenset[str]) -> l
     if "." not in distinct and holes <= {"#"}:
         return rows
     # Squares have a symbol here, so blank rows and outer columns are the table's margin.
-    rows = [row for row in rows if set(row.cells) != {BLANK}]
+    if BLANK not in holes:
+        rows = [row for row in rows if set(row.cells) != {BLANK}]
     used = {index for row in rows for index, cell in enumerate(row.cells) if cell != BLANK}
-    return [Row(row.line_number, row.cells[min(used) : max(used) + 1]) for row in rows]
+    inside = slice(min(used, default=0), max(used, default=0) + 1)
+    return [Row(row.line_number, row.cells[inside]) for row in rows]
 
 
 def _without_size_line(rows: list[Row]) -> list[Row]:

@@ -9,9 +9,9 @@ from models._problems.graph import MAX_VERTICES, Ints
 from models._problems.layouts import NumberedGraph
 
 
-def spaced(line: str) -> str:
-    """The line with a spreadsheet's separators and quotes turned into spaces."""
-    return re.sub(r'[,;|"]', " ", line)
+def cleaned(text: str) -> str:
+    """The text without remarks after # or %, and with spaces for a spreadsheet's separators."""
+    return re.sub(r"[#%].*", "", text).translate(str.maketrans(',;|"', "    "))
 
 
 def vertex_count(word: str, line_number: int) -> int:

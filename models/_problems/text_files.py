@@ -108,15 +108,16 @@ def _decoded(data: bytes) -> str:
         return data.decode("utf-8")
     except UnicodeDecodeError:
         pass
+    # DOS draws frames with runs of one byte, which other encodings hardly ever have.
+    if re.search(rb"[\xda\xc9](\xc4{3}|\xcd{3})|\xc4{8}|\xcd{8}", data):
+        return data.decode("cp437")
     if _is_double_byte(data[:_SAMPLE]):
         for encoding in ("gb18030", "cp932"):
             try:
                 return data.decode(encoding)
             except UnicodeDecodeError:
                 continue
-    # DOS draws frames with long runs of a byte that is a letter under Windows.
-    frames = b"\xc4\xc4\xc4" in data or b"\xcd\xcd\xcd" in data
-    return data.decode("cp437" if frames else "cp1252", errors="replace")
+    return data.decode("cp1252", errors="replace")
 
 
 def _wide_encoding(data: bytes) -> str | None:
@@ -135,5 +136,5 @@ def _is_double_byte(sample: bytes) -> bool:
     """East Asian encodings put bytes above 127 in pairs; Western ones mostly leave them alone."""
     paired = sum(len(run) for run in re.findall(rb"[\x80-\xff]{2,}", sample))
     alone = len(re.findall(rb"[\x80-\xff]", sample)) - paired
-    # A run of one byte is a frame, or a row of middle dots.
+    # A run of one byte is a rule, or a row of middle dots.
     return paired >= alone and not re.search(rb"([\x80-\xa0\xa2-\xff])\1\1\1", sample)

@@ -8,7 +8,7 @@ import numpy as np
 
 from models._errors import InputError
 from models._problems.graph import Ints
-from models._problems.graph_header import numbered_graph, spaced, vertex_count, vertex_number
+from models._problems.graph_header import cleaned, numbered_graph, vertex_count, vertex_number
 from models._problems.layouts import NumberedGraph
 from models._problems.problem import Problem
 from models._problems.text_files import numbered_lines, quoted
@@ -18,7 +18,7 @@ _SIGNATURE = re.compile(
     r"|TYPE[ \t]*:[ \t]*HCP)",
     re.I | re.M,
 )
-_KEYWORD = re.compile(r"\s*([A-Za-z_]+)\s*[:=]?(.*)")
+_KEYWORD = re.compile(r"\s*([A-Za-z_]+)\s*([:=]?)(.*)")
 _EDGES, _FIXED = "EDGE_DATA_SECTION", "FIXED_EDGES_SECTION"
 _END = -1
 _ENDED = array("i", [_END])
@@ -50,18 +50,20 @@ def read_tsplib(text: str, name: str) -> Problem:
 def _contents(text: str) -> _Contents:
     contents = _Contents()
     section = None
-    for number, line in numbered_lines(spaced(text)):
+    for number, line in numbered_lines(cleaned(text)):
         if keyword := _KEYWORD.match(line):
-            key, value = keyword[1].upper(), keyword[2].strip().upper()
+            key, value = keyword[1].upper(), keyword[3].strip().upper()
             if key in (_EDGES, _FIXED, "FIXED_EDGES"):
                 section = _open_section(contents, _EDGES if key == _EDGES else _FIXED, number)
                 line = value
             elif section is not None and key not in ("EOF", "COMMENT") and section[-1:] != _ENDED:
                 raise InputError(f"line {number}: {quoted(line)} is not a list of vertices")
             else:
-                _read_keyword(contents, key, value, number)
+                # Several words without a colon are a title.
+                if keyword[2] or len(value.split()) < 2:
+                    _read_keyword(contents, key, value, number)
                 continue
-        if section is not None and not line.lstrip().startswith(("#", "%")):
+        if section is not None:
             section.extend(
                 _END if word == "-1" else vertex_number(word, contents.n, number)
                 for word in line.split()
@@ -111,7 +113,7 @@ def _edge_ends(contents: _Contents, name: str) -> Ints:
         is_end = numbers == _END
         is_head = np.concatenate([[True], is_end])[:-1]
         heads = numbers[is_head][np.cumsum(is_head) - 1]
-        return np.column_stack([heads, numbers])[~is_head & ~is_end].ravel()
+        return np.ravel(np.column_stack([heads, numbers])[~is_head & ~is_end])
     ends = np.trim_zeros(numbers - _END, "b") + _END
     if (ends == _END).any():
         hint = "; adjacency lists need 'EDGE_DATA_FORMAT : ADJ_LIST'" if name == _EDGES else ""

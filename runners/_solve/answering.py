@@ -34,7 +34,6 @@ class Answering:
             result = find_tour(self.isolator, self.problem, self.choice, self.settings, live.show)
         if result.tour is None:
             return self._no_tour(result)
-        self._summarise(result, "found and checked")
         # Neither a closed pipe nor a picture that fails may cost the other.
         try:
             self.evidence.draw(result.tour)
@@ -43,6 +42,8 @@ class Answering:
                 self._print_answer(result)
             else:
                 self._print_text(result.tour)
+        sys.stdout.flush()
+        self._summarise(result, "found and checked")
         return Exit.YES
 
     def listing(self, limit: int | None) -> Exit:

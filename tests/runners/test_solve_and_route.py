@@ -1,0 +1,188 @@
+import io
+import json
+import os
+import subprocess
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from models._checker import find_fault
+from models._errors import InputError
+from runners import route, solve
+from runners._certify import verify_certificate
+from runners._cli import answer
+from runners._isolation.messages import Progress
+from runners._solve.live_line import LiveLine
+from tests.oracle import board
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path, isolator):
+    """Runs a command in this process, and gives its exit status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(solve, "Isolator", lambda: nullcontext(isolator))
+    digits = sys.get_int_max_str_digits()
+
+    def run(command, line, stdin=""):
+        monkeypatch.setattr(sys, "argv", ["command", *line.split()])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
+        return command._main(), *capsys.readouterr()
+
+    yield run
+    sys.set_int_max_str_digits(digits)
+
+
+def tour_in(grid):
+    steps = np.loadtxt(io.StringIO(grid), dtype=int)
+    assert sorted(steps.ravel()) == list(range(1, steps.size + 1))
+    return np.column_stack(np.divmod(steps.ravel().argsort(), steps.shape[1]))
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def test_the_bare_command_prints_a_tour_and_names_the_model(run):
+    status, out, err = run(solve, "")
+    assert (status, find_fault(board("8"), tour_in(out))) == (0, None)
+    assert "auto picked " in err
+
+
+def test_json_counts_from_zero_and_is_written_in_pieces(run, monkeypatch):
+    monkeypatch.setattr(answer, "_STEPS_AT_ONCE", 7)
+    [line] = json_lines(run(solve, "6 --closed --start 2,3 --one-based --format json")[1])
+    assert (line["status"], line["reason"]) == ("found", None)
+    assert line["seconds"] > 0 and line["peak_mb"] > 0
+    assert find_fault(board("6", closed=True, start="1,2"), np.array(line["tour"])) is None
+
+
+def test_a_graph_keeps_its_numbers(run):
+    Path("path.col").write_text("p 3 2\ne 1 3\ne 3 2\n")
+    assert json_lines(run(solve, "path.col --start 2 --format json")[1])[0]["tour"] == [2, 3, 1]
+    assert run(route, "path.col --start 1 --end 2")[1].startswith("1->3->2\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "count"), [("3x4 --all", 16), ("5x6 --closed --all", 8), ("3x4 --limit 3", 3)]
+)
+def test_listings(run, line, count):
+    status, out, err = run(solve, line)
+    assert (status, len(set(out.strip("\n").split("\n\n")))) == (0, count)
+    assert f"{count} tours" in err and " count" in err
+    lines = json_lines(run(solve, f"{line} --format json")[1])
+    assert [line["status"] for line in lines] == ["found"] * count
+
+
+def test_a_listing_that_is_cut_short_keeps_its_tours_and_says_so(run):
+    status, out, err = run(solve, "5 --all --model backtracking:max-nodes=500 --format json")
+    *tours, last = json_lines(out)
+    assert tours and all(len(line["tour"]) == 25 for line in tours)
+    assert (status, last["status"], last["tour"]) == (3, "gave-up", None)
+    assert "not all" in err
+
+
+def test_a_time_limit_is_no_answer(run):
+    line = "8 --start 3,3 --model backtracking:order=plain --time-limit 0.1 --proof why"
+    status, out, err = run(solve, line)
+    assert (status, out.split(":")[0]) == (3, "timeout")
+    assert "nothing was written" in err and not Path("why").exists()
+
+
+def test_no_tour_comes_with_a_reason_a_picture_and_a_certificate(run):
+    status, out, _ = run(solve, "4x6 --closed --picture why.svg --proof why")
+    assert status == 1 and out.startswith("infeasible: removing")
+    assert "<svg" in Path("why.svg").read_text(encoding="utf-8")
+    assert verify_certificate(Path("why"), board("4x6", closed=True))[0]
+
+
+def test_a_reason_counts_as_the_user_does(run):
+    assert run(solve, "3 --one-based --all")[:2] == (1, "infeasible: 2,2 has no move\n")
+
+
+def test_a_model_that_lies_is_a_fault(run):
+    Path("liars.py").write_text(
+        "from models import tour_model\n"
+        "@tour_model\ndef in_order(problem):\n    return list(range(problem.n))\n"
+        "@tour_model(exact=True)\ndef never(problem):\n    return None\n"
+    )
+    status, out, err = run(solve, "5 --model liars.py@in-order")
+    assert (status, out) == (4, "") and "wrong: step 1" in err
+    assert run(solve, "5 --model liars.py@never --proof why")[0] == 4
+
+
+def test_ask_asks_again_and_prints_the_grid_and_then_the_steps(run):
+    status, out, err = run(solve, "--ask --one-based", stdin="0 1\n9,9\nwhat\n\n8 2\n")
+    grid, steps = out.split("\n\n")
+    assert (status, err.count("Try again")) == (0, 4)
+    assert find_fault(board("8", start="7,1"), tour_in(grid)) is None
+    expected = [f"step {i}: ({r},{c})" for i, (r, c) in enumerate(tour_in(grid) + 1, 1)]
+    assert steps.splitlines() == expected
+
+
+def test_a_long_search_shows_its_nodes_without_flooding_a_log(capsys):
+    live = LiveLine()
+    for tenths in range(100):
+        live.show(Progress(1, tenths / 10, {"nodes": 1000 * tenths}))
+    lines = capsys.readouterr().err.splitlines()
+    assert (len(lines), lines[-1]) == (5, "searching: 8.0 s, 80,000 nodes")
+
+
+def test_a_closed_pipe_is_no_error():
+    command = [sys.executable, "-m", "runners.solve", "6", "--all", "--model", "backtracking"]
+    env = os.environ | {"PYTHONPATH": str(Path(solve.__file__).parents[1])}
+    with subprocess.Popen(command, stdout=-1, stderr=-1, env=env, text=True) as process:
+        assert len(process.stdout.readline().split()) == 6
+        process.stdout.close()
+        assert process.wait(60) == 0
+        assert "rror" not in process.stderr.read()
+
+
+@pytest.mark.parametrize(
+    ("command", "line", "cause"),
+    [
+        (solve, "--ask", "input ended"),
+        (solve, "--ask --start a1", "leave out"),
+        (solve, "- --ask", "standard input"),
+        (solve, "--limit 0", "1 or more"),
+        (solve, "--picture tour.bmp", "svg"),
+        (solve, "--proof=", "folder"),
+        (route, "8 --start a1", "--end"),
+        (route, "8 --start a1 --end h8 --closed", "for tours"),
+        (route, "8 --start a1 --end h9", "off the 8x8 board"),
+    ],
+)
+def test_bad_input(run, command, line, cause):
+    with pytest.raises(InputError, match=cause):
+        run(command, line)
+
+
+def test_the_half_board(run):
+    line = "5x9 --start 0,0 --end 4,8 --rightward"
+    assert run(route, line)[1].splitlines()[0] == "0,0->1,2->2,4->3,6->4,8"
+    assert json_lines(run(route, f"{line} --format json")[1]) == [
+        {
+            "jumps": 4,
+            "route": [[0, 0], [1, 2], [2, 4], [3, 6], [4, 8]],
+            "shortest_routes": 1,
+            "routes": 37,
+        }
+    ]
+    assert len(set(run(route, f"{line} --all")[1].splitlines())) == 37
+    grid = run(route, f"{line} --format grid --row-zero-at-bottom --picture half.svg")[1]
+    assert grid.splitlines()[4].startswith("1 .") and Path("half.svg").stat().st_size
+
+
+def test_listing_routes(run):
+    line = "8 --start a1 --end h8"
+    assert len(set(run(route, f"{line} --all")[1].splitlines())) == 108
+    assert len(run(route, f"{line} --limit 1")[1].splitlines()) == 1
+
+
+def test_an_end_that_is_out_of_reach_or_is_the_start(run):
+    status, out, _ = run(route, "3 --start 0,0 --end 1,1 --format json")
+    assert (status, json.loads(out)) == (1, {"jumps": None, "route": None, "shortest_routes": 0})
+    status, out, _ = run(route, "3 --start 2,2 --end 2,2 --one-based")
+    assert (status, out) == (0, "2,2\nfewest jumps: 0; shortest routes: 1\n")

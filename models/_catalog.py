@@ -29,7 +29,7 @@ def built_in_models() -> dict[str, Model]:
         for file in pkgutil.iter_modules(importlib.import_module(package).__path__):
             module = importlib.import_module(f"{package}.{file.name}")
             found |= {item.name: item for item in vars(module).values() if isinstance(item, Model)}
-    return found
+    return dict(sorted(found.items()))
 
 
 def how_to_install(model: Model) -> str | None:

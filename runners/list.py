@@ -16,9 +16,9 @@ _WIDTH = 100
 
 def _entry(model: Model) -> Iterator[str]:
     kind = "exact" if model.exact else "heuristic"
-    yield _wrapped(f"{model.name} ({kind})", model.summary, 24)
+    yield _wrapped(f"{model.name} ({kind})", model.summary, 28)
     if lack := how_to_install(model):
-        yield _wrapped("", f"It {lack}.", 24)
+        yield _wrapped("", f"It {lack}.", 28)
     for name, option in model.options.items():
         yield _wrapped(f"    {name}={show_value(option.default)}", _explained(option), 28)
 

@@ -18,11 +18,16 @@ class TooLarge(Exception):
 
 def identity(tour: Sequence[int], closed: bool) -> Hashable:
     """A closed tour is its set of moves, wherever it begins and whichever way it runs."""
-    return frozenset(map(frozenset, pairwise([*tour, tour[0]]))) if closed else tuple(tour)
+    return _moves(tour, closed) if closed else tuple(tour)
+
+
+def _moves(tour: Sequence[int], closed: bool) -> frozenset[frozenset[int]]:
+    return frozenset(map(frozenset, pairwise([*tour, tour[0]] if closed else tour)))
 
 
 def all_tours(problem: Problem) -> Tours:
     n, closed, neighbours = problem.n, problem.closed, problem.graph.neighbours
+    required = set(map(frozenset, problem.required_edges))
     tours: Tours = {}
     paths = 0
 
@@ -31,6 +36,7 @@ def all_tours(problem: Problem) -> Tours:
             problem.end in (None, path[-1])
             and (not closed or (n >= 3 and path[0] in neighbours[path[-1]]))
             and all(path[step] == vertex for vertex, step in problem.given_steps.items())
+            and required <= _moves(path, closed)
         )
 
     def extend(path: list[int]) -> None:

@@ -20,7 +20,7 @@ def case_text(case: Case) -> str:
 def _shown(name: str, value: Any) -> str:
     if name == "board":
         return "{}x{}".format(*value)
-    if name in ("edges", "steps"):
+    if name in ("edges", "steps", "required"):
         return "+".join(f"{a}-{b}" for a, b in value)
     return "+".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
@@ -41,7 +41,7 @@ def parse_case(text: str) -> Case:
 def _read(name: str, text: str) -> Any:
     if name == "board":
         return _pair(text, "x")
-    if name in ("edges", "steps"):
+    if name in ("edges", "steps", "required"):
         return tuple(_pair(part, "-") for part in text.split("+"))
     if name in ("holes", "lengths"):
         return tuple(map(int, text.split("+")))
@@ -65,7 +65,7 @@ def _is_planted(case: PlantedCase) -> bool:
 
 def _is_small(case: SmallCase) -> bool:
     rows, columns = case.board or (1, case.n)
-    numbers = [number for pair in (*case.edges, *case.steps) for number in pair]
+    numbers = [number for pair in (*case.edges, *case.steps, *case.required) for number in pair]
     numbers += [end for end in (case.start, case.end) if end is not None]
     return (
         case.ask in get_args(Ask)

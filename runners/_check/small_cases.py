@@ -35,6 +35,7 @@ class SmallCase:
     start: int | None = None
     end: int | None = None
     steps: tuple[Pair, ...] = ()  # (vertex, step)
+    required: tuple[Pair, ...] = ()
     ask: Ask = "one"
 
     @classmethod
@@ -49,9 +50,8 @@ class SmallCase:
             rows, columns = self.board
             cells = np.setdiff1d(np.arange(rows * columns), self.holes).astype(np.int32)
             bare = Problem(f"{rows}x{columns}", Board(rows, columns, cells))
-        return replace(
-            bare, closed=self.closed, start=self.start, end=self.end, given_steps=dict(self.steps)
-        )
+        asked = self.closed, self.start, self.end, self.required, dict(self.steps)
+        return Problem(bare.name, bare.layout, *asked)
 
     def tours(self) -> Tours:
         return _tours(replace(self, ask="one"))
@@ -59,7 +59,8 @@ class SmallCase:
     def size(self, reduced: bool) -> tuple[int, ...]:
         """Orders cases from the plainest. `reduced` counts the vertices that the reduction adds."""
         n = cycle_graph(self.problem()).n if reduced else self.n
-        conditions = (self.start is not None) + (self.end is not None) + len(self.steps)
+        conditions = (self.start is not None) + (self.end is not None)
+        conditions += len(self.steps) + len(self.required)
         return n, self.board is not None, not self.closed, conditions, len(self.edges), self.n
 
     def smaller(self, reduced: bool) -> list[Self]:
@@ -72,6 +73,7 @@ class SmallCase:
         yield replace(self, start=None)
         yield replace(self, end=None)
         yield replace(self, closed=True)
+        yield replace(self, required=())
         for step in self.steps:
             yield replace(self, steps=tuple(other for other in self.steps if other != step))
         if reduced:
@@ -91,11 +93,16 @@ class SmallCase:
         new = {vertex: vertex - (vertex > gone) for vertex in range(self.n) if vertex != gone}
         if heir is not None:
             new[gone] = new[heir]
-        pairs = [(new[u], new[v]) for u, v in self.edges if u in new and v in new]
+
+        def renamed(edges: tuple[Pair, ...]) -> tuple[Pair, ...]:
+            pairs = [(new[u], new[v]) for u, v in edges if u in new and v in new]
+            return tuple(sorted({(min(u, v), max(u, v)) for u, v in pairs if u != v}))
+
         return replace(
             self,
             n=self.n - 1,
-            edges=tuple(sorted({(min(u, v), max(u, v)) for u, v in pairs if u != v})),
+            edges=renamed(self.edges),
+            required=renamed(self.required),
             start=None if self.start is None else new.get(self.start),
             end=None if self.end is None else new.get(self.end),
             steps=tuple((new[v], t) for v, t in self.steps if v != gone and t < self.n - 1),
@@ -107,8 +114,11 @@ def _tours(case: SmallCase) -> Tours:
     return all_tours(case.problem())
 
 
-def small_graphs(seed: int, given_steps: bool) -> list[SmallCase]:
-    """Every graph of up to four vertices, some complete ones, and random ones of up to nine."""
+def small_graphs(seed: int, demanding: bool) -> list[SmallCase]:
+    """Every graph of up to four vertices, some complete ones, and random ones of up to nine.
+
+    If `demanding`, some have given steps or a required edge.
+    """
     cases = []
     for n in range(1, 5):
         ends: list[tuple[int | None, int | None]] = [(None, None)]
@@ -123,7 +133,7 @@ def small_graphs(seed: int, given_steps: bool) -> list[SmallCase]:
     rng = random.Random(seed)
     drawn: list[SmallCase] = []
     while len(drawn) < _RANDOM_GRAPHS:
-        case = _random_graph(rng, given_steps)
+        case = _random_graph(rng, demanding)
         if len(case.tours()) <= _MOST_RANDOM_TOURS:
             drawn.append(case)
     return list(dict.fromkeys(cases + drawn))
@@ -135,7 +145,7 @@ def _every_graph(n: int) -> Iterator[tuple[Pair, ...]]:
         yield from combinations(pairs, count)
 
 
-def _random_graph(rng: random.Random, given_steps: bool) -> SmallCase:
+def _random_graph(rng: random.Random, demanding: bool) -> SmallCase:
     """Plain random graphs mostly fail on degrees, so most begin as one cycle or as two."""
     n = rng.randint(4, 9)
     order = rng.sample(range(n), n)
@@ -146,9 +156,11 @@ def _random_graph(rng: random.Random, given_steps: bool) -> SmallCase:
     edges |= {pair for pair in combinations(range(n), 2) if rng.random() < density}
     start = rng.choice([None, None, order[0], rng.randrange(n)])
     end = rng.choice([None, None, None, order[-1], rng.randrange(n)])
-    given = rng.sample(range(n), rng.choice([0, 0, 1, 2])) if given_steps else []
+    given = rng.sample(range(n), rng.choice([0, 0, 1, 2])) if demanding else []
+    pairs = tuple(sorted(edges))
+    required = (rng.choice(pairs),) if demanding and pairs and rng.random() < 0.2 else ()
     steps = tuple((order[step], step) for step in sorted(given))
-    return SmallCase(n, rng.random() < 0.5, tuple(sorted(edges)), None, (), start, end, steps)
+    return SmallCase(n, rng.random() < 0.5, pairs, None, (), start, end, steps, required)
 
 
 def small_boards() -> list[SmallCase]:

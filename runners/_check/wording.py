@@ -67,6 +67,8 @@ def _case(case: Case, model: Model) -> Iterator[tuple[str, str]]:
         words += "" if vertex is None else f", {word} {name(vertex)}"
     for vertex, step in problem.given_steps.items():
         words += f", with {name(vertex)} at step {step + 1}"
+    for u, v in problem.required_edges:
+        words += f", using the edge {name(u)}-{name(v)}"
     yield "problem", words
     if problem.board is None:
         yield "edges", " ".join(f"{u}-{v}" for u, v in problem.graph.edges) or "none"

@@ -1,6 +1,7 @@
 """Tables and whole reports in LaTeX, with booktabs."""
 
 import re
+from itertools import zip_longest
 
 from tabulate import tabulate
 
@@ -85,9 +86,23 @@ def _part(table: Table, part: Part, caption: str, notes: str) -> str:
         lines += [r"\end{tabular}}", *note, r"\end{table}"]
     else:
         lines = [rf"\begingroup{style}", rf"\begin{{longtable}}{{{columns}}}"]
+        lines += _widest_cells(part, cells)
         lines += [rf"\caption{{{caption}}}\\", *head, r"\endfirsthead", *head, r"\endhead"]
         lines += [r"\bottomrule", r"\endfoot", *body, r"\end{longtable}", *note, r"\endgroup"]
     return "\n".join(lines)
+
+
+def _widest_cells(part: Part, cells: list[list[str]]) -> list[str]:
+    """Unseen rows that give a longtable its widths, or its pages would need a second pass."""
+    columns = []
+    for i in range(len(part.columns)):
+        widths = {
+            row[i]: (max(map(_width, wrapped[i])), r"\textbf" in row[i])
+            for row, wrapped in zip(cells, part.rows, strict=True)
+        }
+        # The estimate of a width is rough, so the runners-up go in too.
+        columns.append(sorted(widths, key=widths.__getitem__)[-4:])
+    return [" & ".join(row) + r" \kill" for row in zip_longest(*columns, fillvalue="")]
 
 
 def _cell(cell: Cell, lines: Lines, side: str) -> str:

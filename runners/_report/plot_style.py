@@ -11,7 +11,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, NullLocator
 
 from runners._report.fitting import wrap
 from runners._report.latex_text import code_point
@@ -88,7 +88,8 @@ def figure_with_legend(height: float, styles: dict[str, dict[str, Any]]) -> Figu
 def log_ticks(axis: Axis, low: float, high: float) -> None:
     """Plain numbers, and enough of them to read a narrow range."""
     steps = (1.0,) if high / low > 100 else (1.0, 2.0, 5.0)
-    axis.set_major_locator(LogLocator(subs=steps, numticks=9 if high / low > 100 else 15))
+    ticks = LogLocator(subs=steps, numticks=9 if high / low > 100 else 15).tick_values(low, high)
+    axis.set_major_locator(FixedLocator([tick for tick in ticks if low <= tick <= high]))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value)))
 

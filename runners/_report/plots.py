@@ -160,35 +160,60 @@ def _scaling(rows: list[Row], medians: Medians, metric: Metric, limit: float | N
     across = min(len(panels), 2)
     down = -(-len(panels) // across)
     styles = {column.label: line_style(index) for index, column in enumerate(medians)}
-    figure = figure_with_legend(3.6 if down == 1 else 2.5 * down, styles)
+    figure = figure_with_legend(4.0 if down == 1 else 2.8 * down, styles)
     span = _span((value for own in medians.values() for value in own.values()), limit)
     for number, (family, members) in enumerate(panels.items()):
         axes = figure.add_subplot(down, across, number + 1)
         _value_axis(axes, span, limit)
-        sizes = [max(row.first.vertices, 1) for row in members]
+        sizes = list(map(_size, members))
         reach = min(sizes) / 1.6, max(sizes) * 1.6
         axes.set(xscale="log", xlim=reach, xlabel="vertices")
         log_ticks(axes.xaxis, *reach)
         axes.set_title(drawable(family, 80 // across), fontsize=9)
         if number % across == 0:
             axes.set_ylabel(drawable(metric.title, 36))
-        for column, own in medians.items():
-            by_size: dict[int, list[float]] = defaultdict(list)
-            for size, row in zip(sizes, members, strict=True):
-                if row in own:
-                    by_size[size].append(own[row])
-            xs = sorted(by_size)
-            ys = [median(by_size[size]) for size in xs]
-            style = dict(styles[column.label], markevery=max(1, len(xs) // _MOST_MARKERS))
-            # Infinity leaves a gap in the line: a line to the border would suggest a time.
-            axes.plot(xs, ys, **style)
-            unsolved = [size for size, value in zip(xs, ys, strict=True) if value == math.inf]
-            if unsolved:
-                style |= {"linestyle": "none", "clip_on": False, "zorder": 3}
-                axes.plot(unsolved, [span[1]] * len(unsolved), **style)
+        curves = {column.label: _by_size(members, own) for column, own in medians.items()}
+        for label, curve in curves.items():
+            step = max(1, len(curve) * across // _MOST_MARKERS)
+            # Infinity leaves a gap in the line: a line to the top would suggest a time.
+            axes.plot(list(curve), list(curve.values()), markevery=step, **styles[label])
+        _draw_unsolved(axes, span, curves, styles)
     caption = (
-        f"Median {metric.title} against the number of vertices (squares, on a board). Unsolved "
-        f"sizes lie on the top border.{_limit_words(limit)}"
+        f"Median {metric.title} against the number of vertices (squares, on a board). Sizes that "
+        f"a model did not solve are in a grey band at the top.{_limit_words(limit)}"
     )
     caption += " Families of one size are left out." * some_left_out
     return finished(figure, "scaling", caption)
+
+
+def _size(row: Row) -> int:
+    return max(row.first.vertices, 1)
+
+
+def _by_size(rows: list[Row], medians: dict[Row, float]) -> dict[int, float]:
+    values: dict[int, list[float]] = defaultdict(list)
+    for row in rows:
+        if row in medians:
+            values[_size(row)].append(medians[row])
+    return {size: median(values[size]) for size in sorted(values)}
+
+
+def _draw_unsolved(
+    axes: Axes,
+    span: tuple[float, float],
+    curves: dict[str, dict[int, float]],
+    styles: dict[str, dict[str, Any]],
+) -> None:
+    """Each model has a lane of its own, so that none hides another."""
+    failing = [label for label, curve in curves.items() if math.inf in curve.values()]
+    if not failing:
+        return
+    low, high = span
+    lane = (high / low) ** min(0.04, 0.4 / len(failing))
+    top = high * lane ** (len(failing) + 1)
+    axes.set_ylim(low, top)
+    axes.axhspan(high, top, color="0.93", linewidth=0)
+    for number, label in enumerate(failing, 1):
+        sizes = [size for size, value in curves[label].items() if value == math.inf]
+        style = dict(styles[label], linestyle="none", markersize=4.5)
+        axes.plot(sizes, [high * lane**number] * len(sizes), **style)

@@ -60,7 +60,7 @@ def test_pdflatex_builds_wide_and_long_tables_within_the_page(awkward):
     assert "Output written on report.pdf" in log
     assert "Overfull" not in log
     table = (awkward / "table-time.tex").read_text(encoding="utf-8")
-    assert table.count(r"\begin{longtable}") == table.count("59x59 closed") > 1
+    assert table.count(r"\begin{longtable}") == table.count("30x30 closed") > 1
 
 
 @pytest.mark.filterwarnings("error::UserWarning")

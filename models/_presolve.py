@@ -124,7 +124,7 @@ class _Tests:
             if (short + long) % 2 == 1 and math.gcd(short, long) == 1:
                 return None
             # Each move keeps the colour, or the column modulo the common divisor.
-            here, there = np.flatnonzero(board.cells < 2)
+            here, there = np.flatnonzero(board.cells < 2).tolist()
         else:
             here, there = 0, pieces(problem.n, problem.graph.edge_array).max()
             if there == 0:

@@ -132,7 +132,7 @@ def verify_certificate(
     except MemoryError:
         raise InputError(f"the certificate in {folder} is too large for this machine") from None
     except Rejected as rejection:
-        return False, str(rejection)
+        return False, f"the certificate is rejected: {rejection}"
     return True, f"there is no {stated.title()}: {finding.sentence}"
 
 
@@ -149,9 +149,12 @@ def certificate_marks(folder: Path, problem: Problem | None = None) -> tuple[lis
 
 def quick_reason(problem: Problem, one_based: bool = False) -> tuple[str, list[int], Edges] | None:
     """A reason for 'no tour' that a person can follow, and the vertices and edges to draw."""
-    if obstacle := find_obstacle(problem, one_based):
+    is_large = problem.n > _MOST_VERTICES_TO_ARGUE
+    obstacle = find_obstacle(problem, one_based)
+    # Presolve does not list the piece that is cut off from the rest, and the verifier does.
+    if obstacle and (is_large or obstacle.kind != "separator"):
         return obstacle.sentence, obstacle.vertices.tolist(), []
-    if problem.n > _MOST_VERTICES_TO_ARGUE or not (document := find_argument(problem)):
+    if is_large or not (document := find_argument(problem)):
         return None
     _, finding = check(document, Path(), None, one_based)
     return finding.sentence, *_as_vertices_of(problem, finding.vertices, finding.moves)

@@ -78,5 +78,6 @@ def test_quick_reasons():
     sentence, vertices, edges = quick_reason(board("4", closed=True), one_based=True)
     assert sentence.startswith("the moves forced at 1,4 and 4,1 close a cycle")
     assert len(vertices) == len(edges) == 4
+    assert len(quick_reason(board("8", piece="camel"))[1]) == 32
     assert quick_reason(board("8")) is None
     assert quick_reason(BY_SOLVER) is None

@@ -6,8 +6,12 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
+from models._certificates.circuit import Circuit
 from models._certificates.prover import find_argument, write_certificate, write_refutation
+from models._certificates.refutation import _Formula
 from models._certificates.verifier.certificate import check, read_document
+from models._certificates.verifier.formula import Formula
+from models._certificates.verifier.statement import statement_of
 from models._problems.layouts import Board, NumberedGraph
 from models._problems.problem import Problem
 from tests.oracle import board, brute_force_count, random_problem
@@ -108,7 +112,13 @@ def test_busy_vertices(tmp_path):
     assert certified(replace(problem, closed=False), tmp_path, write_refutation) is None
 
 
-def test_a_cut_with_many_edges(tmp_path):
-    problem = board("5x12", piece="zebra")
-    assert certified(problem, tmp_path) == "drat"
-    assert max(map(len, read_document(tmp_path)["cuts"])) > 24
+@pytest.mark.parametrize("closed", [False, True])
+def test_prover_and_verifier_build_the_same_formula(closed):
+    problem = board("6", closed=closed, start="0,0", end="1,2")
+    # Cuts of every width, on both sides of the format's limit of 24 edges.
+    cuts = [list(range(size)) for size in range(1, 36)]
+    built = _Formula(Circuit.of(problem))
+    assert {len(built.add_cut(cut)) > 1 for cut in cuts} == {False, True}
+    rebuilt = Formula(statement_of(problem), cuts)
+    assert built.clauses == [clause for clause, _ in rebuilt.clauses()]
+    assert built.variables == rebuilt.variables

@@ -113,7 +113,7 @@ def test_one_square_has_an_open_tour(copy):
     folder = copy("few-moves")
     edit_document(folder, lambda document: document["problem"].update(rows=1, columns=1))
     edit_document(folder, lambda document: document.update(vertices=[0]))
-    assert rejection(folder) == "one square is an open tour"
+    assert "one square is an open tour" in rejection(folder)
 
 
 @pytest.mark.parametrize("closed", [False, True])

@@ -10,7 +10,7 @@ import numpy as np
 
 from models._errors import InputError
 from models._problems.graph import Ints
-from runners._tour_files.tokens import EMPTY, NUMBER, SQUARE, SYMBOL, WORD, Passage
+from runners._tour_files.tokens import EMPTY, LARGEST, NUMBER, SQUARE, SYMBOL, WORD, Passage
 from runners._tour_files.written import (
     FIRST_SYMBOL,
     Reading,
@@ -66,6 +66,16 @@ def read_rows(passage: Passage, reading: Reading) -> list[Row]:
 
 def find_grids(rows: list[Row], reading: Reading) -> Iterator[Written]:
     """Every row ends up in a grid, as labels, in `reading.skipped`, or in an InputError."""
+    board = reading.problem.board if reading.problem else None
+    if board and min(board.rows, board.columns) == 1:
+        # A single row or column does not look like a grid, but here it can be nothing else.
+        widths = {len(row.cells) for row in rows}
+        if widths == {board.columns} and len(rows) % board.rows == 0:
+            for top in range(0, len(rows), board.rows):
+                part = rows[top : top + board.rows]
+                cells = np.stack([row.cells for row in part])
+                yield Written("grid", cells, part[0].line, part[-1].line)
+            return
     found = False
     for block in _mended(_blocks(_without_column_labels(rows))):
         if len(block) > 1:
@@ -89,25 +99,21 @@ def find_grids(rows: list[Row], reading: Reading) -> Iterator[Written]:
 
 def _without_column_labels(rows: list[Row]) -> list[Row]:
     """A row that counts from 0 or 1 is labels, unless the grid needs those numbers as steps."""
+    counts = [
+        row.numbers > 2 and _counts_from_an_end(row.cells[row.cells > FIRST_SYMBOL]) for row in rows
+    ]
+    if not any(counts):
+        return rows
+    others = [row.cells for row, it_counts in zip(rows, counts, strict=True) if not it_counts]
+    least_step = min((cells[cells > 0].min(initial=LARGEST) for cells in others), default=LARGEST)
     kept: list[Row] = []
     after_labels = False
-    for index, row in enumerate(rows):
-        if row.numbers > 2 and _counts_from_an_end(labels := row.cells[row.cells > FIRST_SYMBOL]):
-            reach = 2 * len(labels) + 2
-            near = [other.cells for other in rows[max(index - reach, 0) : index + reach]]
-            # Each label is in `near` once already, and 0 may be a square that was not reached.
-            values = np.concatenate(near)
-            repeats = np.count_nonzero((values > 0) & (values <= labels.max())) - labels.max()
-            if repeats > 0 or not _holds_next(values, labels):
-                after_labels = True
-                continue
-        kept.append(replace(row, gap=AFTER_TEXT) if after_labels else row)
-        after_labels = False
+    for row, it_counts in zip(rows, counts, strict=True):
+        is_labels = it_counts and least_step <= row.cells.max()
+        if not is_labels:
+            kept.append(replace(row, gap=AFTER_TEXT) if after_labels else row)
+        after_labels = is_labels
     return kept
-
-
-def _holds_next(values: Ints, labels: Ints) -> bool:
-    return bool(distinct(values) == len(values) and (values == labels.max() + 1).any())
 
 
 def _counts_from_an_end(values: Ints) -> bool:
@@ -222,16 +228,14 @@ def _rectangle(block: list[Row], reading: Reading) -> Ints:
 
 
 def _without_frame(cells: Ints, block: list[Row], reading: Reading) -> Ints:
-    """A column of stars at each side is a frame. One of dashes after words ends a log's prefix."""
-
-    def is_drawn(column: Ints, symbol: str) -> bool:
-        value = reading.symbols.get(symbol)
-        return symbol not in (reading.hole or "") and bool((column == value).all())
-
-    if cells.shape[1] > 2 and is_drawn(cells[:, [0, -1]], "*"):
+    """A column of stars at each side is a frame. What repeats after words is a log's prefix."""
+    stars = None if "*" in (reading.hole or "") else reading.symbols.get("*")
+    if stars and cells.shape[1] > 2 and (cells[:, [0, -1]] == stars).all():
         return cells[:, 1:-1]
-    if cells.shape[1] > 1 and all(row.worded for row in block) and is_drawn(cells[:, 0], "-"):
-        return cells[:, 1:]
+    if all(row.worded for row in block):
+        same = (cells == cells[0]).all(axis=0)
+        prefix = same & ((cells[0] > 0) | (cells[0] == reading.symbols.get("-", 1)))
+        return cells[:, int(prefix.argmin()) :]
     return cells
 
 

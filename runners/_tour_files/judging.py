@@ -266,8 +266,12 @@ def _base(steps: Ints, reading: Reading, options: ProblemOptions) -> int:
     if options.one_based or reading.route:
         return int(options.one_based)
     board = reading.problem.board if reading.problem else None
-    if board and board.labels(np.arange(board.n)).min() > 0:
-        return 0
+    if board:
+        # A rim of holes catches the steps that are off the board.
+        is_square = np.pad(board.vertex_grid() >= 0, 1)
+        rim = np.array(is_square.shape, dtype=np.int32) - 1
+        from_zero = is_square[*(steps.clip(-1, rim - 1) + 1).T].sum()
+        return int(is_square[*steps.clip(0, rim).T].sum() > from_zero)
     # One step off the edge of a board that counts from 1 does not make it count from 0.
     on_edge = np.count_nonzero((steps <= 0).any(axis=1))
     return int(on_edge == 0 or (on_edge == 1 and len(steps) > 8))

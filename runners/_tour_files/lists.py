@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models._problems.graph import Ints
+from runners._tour_files.markup import JSON_TOUR
 from runners._tour_files.tokens import COLON, NUMBER, PAIR, SQUARE, WORD, Passage
 from runners._tour_files.written import (
     Notation,
@@ -29,7 +30,7 @@ _SAMPLE = 1000
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """Steps that surely belong together. `steps` has a row for each, and one column for a vertex."""
+    """Steps that surely belong together. `steps` has a row for each; a vertex is one column."""
 
     notation: Notation
     steps: Ints
@@ -42,7 +43,8 @@ class Stretch:
     @property
     def is_remark(self) -> bool:
         """Such as `Start: a1`. It may be the tour's first or last step all the same."""
-        return bool(self.words) and len(self.steps) < 3 and self.first_step is None
+        is_short = len(self.steps) < 3 and self.first_step is None
+        return is_short and bool(self.words) and self.words != [JSON_TOUR]
 
 
 def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
@@ -126,6 +128,9 @@ def _table(passage: Passage, reading: Reading) -> _Found | None:
     numbers = passage.numbers
     if len(passage) < 2 or not 2 <= numbers.shape[1] <= _MOST_COLUMNS:
         return None
+    board = reading.problem.board if reading.problem else None
+    if board and board.columns == numbers.shape[1] == 2 and numbers[:, 1].max() > 2:
+        return None  # a grid with two columns
     counter = None
     if numbers.shape[1] > 2:
         column, counter = _counter(numbers)
@@ -181,7 +186,7 @@ def _vertices(passage: Passage) -> _Found | None:
             re.finditer(f"[^{WORD}{COLON}]*", form.kinds), key=lambda run: run.end() - run.start()
         )
         first, end = (sum(form.numbers_in[:token]) for token in run.span())
-        if form.words in (["step"], ["tour"]) and COLON in form.kinds:
+        if form.words in (["step"], [JSON_TOUR]) and COLON in form.kinds:
             first, end = sum(form.numbers_in[: form.kinds.index(COLON)]), numbers.shape[1]
         elif form.words and end - first < 3:
             return None
@@ -216,6 +221,8 @@ def _continues(tour: list[Stretch], seen: set[bytes], stretch: Stretch, reading:
     last, steps = tour[-1], stretch.steps
     if stretch.notation != last.notation or (reading.on_graph and last.steps[-1, 0] == -1):
         return False
+    if JSON_TOUR in stretch.words or JSON_TOUR in last.words:
+        return False
     if reading.on_graph and steps[0, 0] == -1:
         return True
     sample = set(_keys(steps[:_SAMPLE]))
@@ -242,9 +249,11 @@ def as_written(tour: list[Stretch], reading: Reading) -> tuple[Written, bool]:
     first_step = 0 if first.first_step == 0 else 1
     written = Written(first.notation, steps, first.first_line, tour[-1].last_line, first_step)
     if reading.on_graph:
-        ended = steps[-1, 0] == -1
+        ended = bool(steps[-1, 0] == -1)
         written = replace(written, values=steps[: len(steps) - ended, 0])
-        return written, len(written.values) > 2 or bool(ended)
+        return written, len(steps) > 2 - reading.route or ended or first.words == [JSON_TOUR]
+    if first.words == [JSON_TOUR]:
+        return written, True
     if len(steps) < 3:
         moves = len(steps) == 2 and bool(reading.leaps(steps[0], steps[1]))
         return written, moves and (reading.route or not first.words)

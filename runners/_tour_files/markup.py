@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Callable
 
 JOINED, BREAK = "\v", "\f"
+JSON_TOUR = "jsontour"  # the word before an array that its key calls a tour
 
 _Replacement = str | Callable[[re.Match[str]], str]
 _INSIDE = r"[^\[\](){}]"
@@ -71,7 +72,8 @@ def _decimal(match: re.Match[str]) -> str:
 def _json_array(match: re.Match[str]) -> str:
     if _NOT_A_TOUR.search(match[1]):
         return _erased(match)
-    return f"{BREAK}{match[0]}{BREAK}"
+    key = JSON_TOUR if match[1] in ("tour", "route") else match[1]
+    return BREAK + key + match[0][len(match[1]) + 2 :].replace("\n", JOINED) + BREAK
 
 
 def _innermost_list(match: re.Match[str]) -> str:
@@ -126,10 +128,14 @@ _RULES: list[tuple[str, str, _Replacement]] = [
         rf"(?:[\[({{]|[\])}}],?)\s*+(?=[\[({{]).{_INSIDE}*+(?=[\])}}])",
         lambda match: re.sub(rf"[\[({{]{_INSIDE}*+$", _innermost_list, match[0]),
     ),
-    (r"\]\]|\)\]|\}\}", r"([\])}][\])}]),? *+(?=[\[({]{2})", rf"\1{BREAK}{BREAK}"),
+    (
+        r"\][ \v]*+\]|\)\]|\}\}",
+        r"([\])}][ \v]*+[\])}],?)(?=[ \v]*+[\[({][ \v]*+[\[({])",
+        rf"\1{BREAK}{BREAK}",
+    ),
     (
         r"[\[({]",
-        r"([\[({](?:[ ,:\t\v]*+[^\s,:\[\](){}]++){3,}+[ ,\t\v]*+[\])}]) *+,? *+(?=[\[({])",
+        r"([\[({](?:[ ,:\t\v]*+[^\s,:\[\](){}]++){3,}+[ ,\t\v]*+[\])}] *+,?)(?=[ \v]*+[\[({])",
         rf"\1{BREAK}",
     ),
 ]

@@ -14,7 +14,7 @@ from runners._tour_files.written import Reading, Written
 
 
 def find_tours(text: str, reading: Reading) -> list[Written]:
-    """In the file's order. Lines that were passed over, but could be data, go to `reading.skipped`."""
+    """In order. Lines that could be data, but are no tour, go to `reading.skipped`."""
     rows: list[Row] = []
     stretches: list[Stretch] = []
     previous, lines = "text", 0
@@ -30,15 +30,19 @@ def find_tours(text: str, reading: Reading) -> list[Written]:
             previous = "text"
 
     tours = list(find_grids(rows, reading))
+    short = []
     for parts in join_stretches(stretches, reading):
         written, is_sure = as_written(parts, reading)
-        words = parts[0].words
-        # One square is a tour only where nothing else can be meant.
-        alone = lines == written.last_line - written.first_line + 1 and words in ([], ["step"])
-        if is_sure or alone or (words in (["tour"], ["route"]) and f'"{words[0]}"' in text):
+        if is_sure:
             tours.append(written)
+        elif parts[0].words in ([], ["step"]):
+            short.append(written)
         elif not parts[0].is_remark:
             reading.skipped.append((written.first_line, written.last_line))
+    # A square or two are a tour only where nothing else can be meant.
+    if len(short) == 1 and not tours and (reading.route or lines <= len(short[0].values)):
+        return short
+    reading.skipped += [(written.first_line, written.last_line) for written in short]
     if not tours and lines == len(rows) > 0 and reading.skipped:
         reading.skipped.clear()
         cells = np.concatenate([row.cells for row in rows])

@@ -18,7 +18,7 @@ Notation = Literal["grid", "chess", "coordinates", "vertices", "flat"]
 
 @dataclass(frozen=True, eq=False)
 class Written:
-    """`values` has a grid's cells, or a row for each step: (rank, file), two coordinates, or a vertex.
+    """`values` has a grid's cells, or for each step (rank, file), coordinates or a vertex.
 
     A flat list is one line of numbers, which may be any of these.
     """

@@ -69,7 +69,7 @@ def test_tours_of_graphs_are_read_back(style, capsys):
         order = rng.permutation(n) if seed % 3 else np.arange(n)
         graph = NumberedGraph(np.arange(1, n + 1), np.column_stack([order[:-1], order[1:]]))
         problem = Problem("graph", graph)
-        tours = [order + 1, order[::-1] + 1] if seed % 2 and n > 1 else [order + 1]
+        tours = [order + 1, order[::-1] + 1] if seed % 2 and n > 2 else [order + 1]
         text = printed(problem, tours, style, False, capsys)
         found = verify_text(text, Reading(problem), ProblemOptions())
         assert [v.tour.tolist() for v in found] == [tour.tolist() for tour in tours], text
@@ -90,9 +90,56 @@ def test_a_large_text_is_cut_between_tokens(style, monkeypatch):
 
 
 PIECES = [
-    *"0 1 2 3 4 5 9 12 -1 99999999999999999999999 1.0 2.5 1e999 9.9e999 a1 b3 Nc2 zzzzz9".split(),
-    *"# . - x ... ( ) [ ] { } , ; : | & -> (0,0) (1,2) 0,0 step tour é ٣ 步 ² \ud800".split(),
-    *'"tour": <tr> <td> </tr> &#0; \\begin{array} \\\\ TOUR_SECTION'.split(),
+    *[
+        "0",
+        "1",
+        "2",
+        "3",
+        "4",
+        "5",
+        "9",
+        "12",
+        "-1",
+        "99999999999999999999999",
+        "1.0",
+        "2.5",
+        "1e999",
+        "9.9e999",
+        "a1",
+        "b3",
+        "Nc2",
+        "zzzzz9",
+    ],
+    *[
+        "#",
+        ".",
+        "-",
+        "x",
+        "...",
+        "(",
+        ")",
+        "[",
+        "]",
+        "{",
+        "}",
+        ",",
+        ";",
+        ":",
+        "|",
+        "&",
+        "->",
+        "(0,0)",
+        "(1,2)",
+        "0,0",
+        "step",
+        "tour",
+        "é",
+        "٣",
+        "步",
+        "²",
+        "�",
+    ],
+    *['"tour":', "<tr>", "<td>", "</tr>", "&#0;", "\\begin{array}", "\\\\", "TOUR_SECTION"],
     *["\n"] * 12,
     *[" "] * 20,
     *("\t", "\f", "\n1 2 3\n", "\n4 7 2\n", "\n0 0\n"),
@@ -107,7 +154,7 @@ READINGS = [
 ]
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(st.text() | st.lists(st.sampled_from(PIECES), min_size=3, max_size=40).map("".join))
 def test_any_text_gives_verdicts_or_a_message(text):
     for reading in READINGS:

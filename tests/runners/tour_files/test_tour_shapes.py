@@ -249,7 +249,7 @@ def test_squares_not_reached(symbol):
 @pytest.mark.parametrize("symbol", ["-", "--", "x", "XX", "*", "_", "?", "None", "■", ""])
 def test_a_symbol_that_may_be_a_hole_is_not_guessed(symbol):
     text = table(replaced(GRID, (29, 30), symbol), ",", cell="{}")
-    with pytest.raises(InputError, match="--hole.*--problem"):
+    with pytest.raises(InputError, match=r"--hole.*--problem"):
         verify(text)
     assert verify(text, hole=symbol or " ")[0].problem.n == 28
     assert verify(text, hole=symbol or " ")[0].fault is None

@@ -12,7 +12,7 @@ Constraints  all different: no vertex is visited twice
              three vertices: a closed tour has at least three
              one direction (symmetry=on): the vertex after the root is below the one before it;
                  in an open tour, the first is below the last
-Redundant    one direction
+Redundant    one direction; with prune=on, fixed steps, unless two vertices claim one step
 Size         n integers and n^2 Booleans; n tables of 2m rows
 """
 

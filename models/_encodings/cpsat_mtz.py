@@ -13,7 +13,8 @@ Constraints  one successor, one predecessor: each vertex is left once and entere
              required edges: one of such an edge's two arcs is chosen
              three vertices: a closed tour has at least three
              one direction (symmetry=on): the root's successor is below its predecessor
-Redundant    one direction
+Redundant    one direction; with ranks=enforced, one successor and one predecessor, each given
+             the other
 Size         2m + n variables and 2m + 2n constraints
 Source       Miller, Tucker and Zemlin 1960, doi:10.1145/321043.321046
 """

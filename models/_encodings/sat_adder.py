@@ -10,7 +10,8 @@ Constraints  one successor, one predecessor: each vertex is left once and entere
              last position: an arc into the root comes from position n - 1
              parity (prune=on): in a bipartite graph, the lowest bit is the vertex's colour
              no u-turns (implied=on), one direction (symmetry=on): see Formula
-Redundant    one direction
+Redundant    every family but next position, each given the rest: a counter that cannot wrap
+             round and the root's two positions each force a cycle of n vertices
 Size         O(m + n log n) variables and O(m log n) clauses
 Source       the distance encoding with a binary adder; see Zhou, CP 2020
 """

@@ -12,7 +12,8 @@ Constraints  one successor, one predecessor: each vertex is left once and entere
              parity (prune=on): in a bipartite graph, the residue modulo 2 is the vertex's colour
              no u-turns (implied=on), one direction (symmetry=on): see Formula
              cuts: see below
-Redundant    one direction
+Redundant    with the default moduli, every family but next position mod q, each given the rest;
+             that one matters only on graphs with room for a subtour that the other moduli allow
 Size         O(m + nb) variables and O(mb) clauses, for b bits a vertex
 Source       Heule, SAT 2021, doi:10.1007/978-3-030-80223-3_15
 

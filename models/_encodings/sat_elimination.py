@@ -12,7 +12,7 @@ Constraints  one successor, one predecessor: each vertex is left once and entere
              no return: path[u][w] and path[w][u] are not both true. Shortcuts would shrink any
                  cycle without the root to such a pair.
              no u-turns (implied=on), one direction (symmetry=on): see Formula
-Redundant    one direction
+Redundant    no u-turns, one direction
 Size         O(m + nw) variables and O(m + nw^2) clauses, where w is the largest degree at
              elimination; on a square board, w grows with the side
 Source       Rankooh and Rintanen, AAAI 2022, doi:10.1609/aaai.v36i5.20530; for Hamiltonian
@@ -26,7 +26,7 @@ from models import Arcs, Formula, Graph, cnf_model
 from models._encodings._tuning import Implied, Root, Symmetry, rooted_arcs
 
 
-@cnf_model
+@cnf_model(defaults={"branch": "low-false"})
 def sat_elimination(
     cnf: Formula,
     graph: Graph,

@@ -9,7 +9,8 @@ Constraints  one successor, one predecessor: each vertex is left once and entere
                  period is 2^k - 1, so a cycle without the root would need n vertices or more.
              last position: an arc into the root comes from the state after n - 1 shifts
              no u-turns (implied=on), one direction (symmetry=on): see Formula
-Redundant    one direction
+Redundant    every family but next position, each given the rest: a counter that cannot wrap
+             round and the root's two positions each force a cycle of n vertices
 Size         O(m + n log n) variables and O(m log n) clauses; unlike an adder, it has no carries
 Source       Johnson, IP.com disclosure IPCOM000237123D, 2014
 """

@@ -11,8 +11,8 @@ Constraints  one vertex a step: each step has exactly one vertex
              required edges: one end of such an edge has the other at a step beside its own
              three vertices: a closed tour has at least three
              one direction (symmetry=on): of a tour and its reverse, one is ruled out
-Redundant    moves back and moves, each given the other; one direction; one vertex a step and one
-             step a vertex only in part; fixed steps, but for contradictory ones, with prune=on
+Redundant    one direction; moves, moves back and one vertex a step, each given the other two;
+             with prune=on, fixed steps, unless two vertices claim one step
 Size         n^2 variables; O(n^2) clauses with O(nm) literals, and O(n^3) with amo=pairwise
 Source       the "absolute" encoding in Velev and Gao, SARA 2009
 """

@@ -9,7 +9,9 @@ Constraints  one successor, one predecessor: each vertex is left once and entere
              one position: each vertex has exactly one position
              previous position (implied=on): an arc into v at p puts its tail at p - 1
              no u-turns (implied=on), one direction (symmetry=on): see Formula
-Redundant    one direction
+Redundant    by default every family, each given the rest, since the path from the root is pinned
+             from both of its ends. With prune=off and implied=off, next position and one position
+             are needed.
 Size         n^2 variables and O(nm) clauses
 Source       the distance encoding with unary positions; see Zhou, CP 2020
 """

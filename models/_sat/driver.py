@@ -14,7 +14,7 @@ from models._sat.at_most_one import AT_MOST_ONE
 from models._sat.formula import Formula
 from models._sat.program import command_words
 from models._sat.sessions import open_session
-from models._sat.solvers import INCREMENTAL_SOLVERS, SOLVERS
+from models._sat.solvers import BRANCHINGS, INCREMENTAL_SOLVERS, SOLVERS
 from models._tour_variables import TourVariables, Value, expect_tour_variables
 
 
@@ -27,6 +27,7 @@ class CnfModel(Model):
     driver_options: ClassVar[Mapping[str, Option]] = {
         "amo": Option("auto", str, tuple(AT_MOST_ONE), "the at-most-one encoding"),
         "solver": Option("cadical195", str, SOLVERS, "the SAT solver"),
+        "branch": Option("solver", str, tuple(BRANCHINGS), "CaDiCaL's first variable and value"),
         "command": Option(None, str, help="a DIMACS solver program, to run in its place"),
     }
     driver_imports = ("pysat.solvers",)
@@ -50,6 +51,10 @@ class CnfModel(Model):
                 f"{options['solver']} is not incremental, and a lazy encoding solves many times; "
                 f"try solver={INCREMENTAL_SOLVERS[0]}"
             )
+        if not str(options["solver"]).startswith("cadical"):
+            if "branch" in typed and options["branch"] != "solver":
+                raise InputError("branch= works only with the built-in cadical solvers")
+            options["branch"] = "solver"
         return options
 
     def build(
@@ -61,7 +66,7 @@ class CnfModel(Model):
             return formula, expect_tour_variables(self.call((formula, subject), options, run))
 
     def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
-        session = open_session(options["solver"], options["command"])
+        session = open_session(options["solver"], options["branch"], options["command"])
         run.record(solver=options["command"] or options["solver"])
         clauses = rounds = 0
 

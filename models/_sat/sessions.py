@@ -18,8 +18,8 @@ class Session(Protocol):
 
 
 class _Incremental:
-    def __init__(self, name: str) -> None:
-        self._solver = new_solver(name)
+    def __init__(self, name: str, branch: str) -> None:
+        self._solver = new_solver(name, branch)
 
     def load(self, clauses: list[list[int]]) -> None:
         self._solver.append_formula(clauses)
@@ -62,7 +62,7 @@ class _Program:
         return dict(self._effort)
 
 
-def open_session(solver: str, command: str | None) -> Session:
+def open_session(solver: str, branch: str, command: str | None) -> Session:
     if command:
         return _Program(command)
-    return _Incremental(solver) if solver in INCREMENTAL_SOLVERS else _Restarting(solver)
+    return _Incremental(solver, branch) if solver in INCREMENTAL_SOLVERS else _Restarting(solver)

@@ -20,11 +20,23 @@ INCREMENTAL_SOLVERS = (
 # Kissat aborts the process on a second call, and has no statistics.
 SOLVERS = (*INCREMENTAL_SOLVERS, "kissat404")
 
+# Until it has learnt better, CaDiCaL sets the highest variable to true. An encoding numbers its
+# tour variables first, and the rest follow from them, so the lowest is often the better start.
+BRANCHINGS = {
+    "solver": {},
+    "low-true": {"reverse": 1},
+    "low-false": {"reverse": 1, "phase": 0},
+}
 
-def new_solver(name: str) -> Any:
+
+def new_solver(name: str, branch: str = "solver") -> Any:
+    """Only CaDiCaL can be told how to branch."""
     from pysat.solvers import Solver
 
-    return Solver(name=name)
+    solver = Solver(name=name)
+    if name.startswith("cadical") and BRANCHINGS[branch]:
+        solver.configure(BRANCHINGS[branch])
+    return solver
 
 
 def search_effort(solver: Any) -> dict[str, Statistic]:

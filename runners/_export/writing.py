@@ -12,6 +12,7 @@ from models._solving import Outcome, Status
 from runners._export.building import Built
 
 _FORMAT = 1
+_OF_THE_SOLVER = ("solver", "branch", "command")
 
 
 def write_built(path: Path, one_based: bool, built: Built) -> Outcome:
@@ -44,7 +45,7 @@ def _comments(built: Built, name: Callable[[int], str], one_based: bool) -> Iter
     yield f"problem: {problem.title(one_based)} (digest {problem.digest()})"
     yield f"model: {choice.text} (seed {built.seed})"
     shown = choice.shown_options.items()
-    yield "options: " + " ".join(f"{k}={v}" for k, v in shown if k not in ("solver", "command"))
+    yield "options: " + " ".join(f"{k}={v}" for k, v in shown if k not in _OF_THE_SOLVER)
     yield f"constraint families: {', '.join(formula.families) or 'none named'}"
     yield "To read a solver's answer, repeat the export with --decode FILE in place of --out."
     if problem.board:

@@ -8,7 +8,7 @@ from runners._cli.command import Parser, run_command, say
 from runners._experiment.agreement import judge
 from runners._experiment.store import RUNS, read_certifications, read_records
 from runners._report.as_text import text_table
-from runners._report.folder import prepare_report, save_report
+from runners._report.folder import collector_paused, prepare_report, save_report
 from runners._report.grid import Grid
 from runners._report.groups import find_keys
 from runners._report.merging import merge, select_labels, select_problems
@@ -64,6 +64,7 @@ def _select(folders: list[Path], arguments: argparse.Namespace) -> tuple[Grid, l
     return Grid(verdict.about(shown), labels), warnings
 
 
+@collector_paused()
 def _main() -> int:
     arguments = _arguments()
     given = [path.parent if path.name == RUNS else path for path in arguments.folders]

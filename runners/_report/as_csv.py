@@ -3,6 +3,8 @@
 import csv
 import io
 from collections.abc import Iterable
+from functools import lru_cache
+from operator import attrgetter
 from typing import TextIO
 
 from runners._report.grid import Grid
@@ -29,14 +31,15 @@ def write_runs(stream: TextIO, grid: Grid) -> None:
     headers += ["options", "reason"]
     statistics = list(dict.fromkeys(name for run in grid.records for name in run.statistics))
     headers += [f"statistic_{name}" if name in headers else name for name in statistics]
+    plain_fields = attrgetter(*names)
     rows = (
         [
             *(row.title, run.model, column.label, run.repeat),
             *(grid.verdict.status(run), run.status, row.finding.standing),
-            *(getattr(run, name) for name in names),
+            *plain_fields(run),
             " ".join(f"{name}={value}" for name, value in run.options.items()),
             run.reason if grid.verdict.status(run) == run.status else grid.verdict.reason(run),
-            *(run.statistics.get(name) for name in statistics),
+            *map(run.statistics.get, statistics),
         ]
         for row in grid.rows
         for column in grid.columns
@@ -48,15 +51,15 @@ def write_runs(stream: TextIO, grid: Grid) -> None:
 
 def _write(stream: TextIO, headers: list[str], rows: Iterable[Iterable[object]]) -> None:
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(_field, headers))
-    writer.writerows(map(_field, row) for row in rows)
+    writer.writerow(map(_text, headers))
+    writer.writerows(
+        [_text(v) if type(v) is str else f"{v:.9g}" if type(v) is float else v for v in row]
+        for row in rows
+    )
 
 
-def _field(value: object) -> object:
-    if isinstance(value, float):
-        return int(value) if value.is_integer() else round(value, 6)
-    if isinstance(value, str):
-        text = shareable(value)
-        # A spreadsheet would run it as a formula.
-        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-    return value
+@lru_cache(maxsize=4096)
+def _text(text: str) -> str:
+    text = shareable(text)
+    # A spreadsheet would run it as a formula.
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -10,6 +10,7 @@ import numpy as np
 from runners._report.metrics import MEASURED, Metric
 
 RESAMPLES = 2000
+MOST_TO_RESAMPLE = 1000
 # With fewer repeats on each side, no ordering of them is significant at 5%.
 _LEAST_FOR_RANK_TEST = 4
 _Z_AT_5_PERCENT = 1.96
@@ -27,6 +28,13 @@ def ties_with_best(values: list[float], best: list[float], metric: Metric) -> bo
     # Mann-Whitney, by its normal approximation. SciPy's takes a millisecond for each cell.
     u = sum(bisect_left(best, value) + bisect_right(best, value) for value in values) / 2
     return u - m * n / 2 - 0.5 <= _Z_AT_5_PERCENT * math.sqrt(m * n * (m + n + 1) / 12)
+
+
+def interval_rule(problems: int) -> str:
+    rule = f"{RESAMPLES:,} bootstrap samples of those problems"
+    if problems > MOST_TO_RESAMPLE:
+        rule += f" (for n above {MOST_TO_RESAMPLE:,}, from their normal limit)"
+    return rule
 
 
 def tie_rule(metric: Metric) -> str:
@@ -56,11 +64,10 @@ def geometric_mean(ratios: list[float]) -> GeometricMean | None:
     mean = math.exp(logs.mean())
     if n == 1:
         return GeometricMean(mean, n, None)
-    random = np.random.RandomState(0)
-    batch = max(1, min(RESAMPLES, 1_000_000 // n))
-    means = [
-        logs[random.randint(n, size=(min(batch, RESAMPLES - done), n))].mean(axis=1)
-        for done in range(0, RESAMPLES, batch)
-    ]
-    low, high = np.exp(np.percentile(np.concatenate(means), [2.5, 97.5]))
+    if n > MOST_TO_RESAMPLE:
+        # By now the means of the resamples are normal, and their deviation has a closed form.
+        margin = math.exp(_Z_AT_5_PERCENT * logs.std() / math.sqrt(n))
+        return GeometricMean(mean, n, (mean / margin, mean * margin))
+    means = logs[np.random.RandomState(0).randint(n, size=(RESAMPLES, n))].mean(axis=1)
+    low, high = np.exp(np.percentile(means, [2.5, 97.5]))
     return GeometricMean(mean, n, (float(low), float(high)))

@@ -1,6 +1,8 @@
 """Puts a report together, and writes it in every format."""
 
-from collections.abc import Iterable, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -44,6 +46,19 @@ class Report:
     warnings: list[str]
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Records and cells are many and make no cycles; the collector would scan them in vain."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@collector_paused()
 def write_report(
     records: Iterable[Record],
     certifications: Iterable[Certification],

@@ -2,45 +2,50 @@
 
 import math
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from models._solving import Status
 from runners._experiment.agreement import Finding, Verdict
 from runners._experiment.record import Record
-from runners._report.metrics import Metric
+from runners._report.metrics import MEASURED, TIME, Metric
 from runners._report.wording import shareable
 
 SKIPPED = "skipped"
 _ANSWERS = (Status.FOUND, Status.INFEASIBLE)
 
 
-@dataclass(eq=False, slots=True)
 class Runs:
-    """The repeats of one model on one problem, and the status that each is shown with."""
+    """The repeats of one model on one problem.
 
-    records: list[Record] = field(default_factory=list)
-    statuses: list[str] = field(default_factory=list)
+    statuses   what each is shown as
+    solved     for each, whether it counts; one wrong answer discredits the other repeats too
+    is_solved  whether the median run does
+    """
 
-    @property
-    def wrong(self) -> bool:
-        return Status.WRONG in self.statuses
+    __slots__ = (
+        "_time",
+        "_times",
+        "is_solved",
+        "presolved",
+        "records",
+        "solved",
+        "statuses",
+        "wrong",
+    )
 
-    @property
-    def presolved(self) -> bool:
-        return not self.wrong and all(record.presolved for record in self.records)
-
-    @property
-    def solved(self) -> list[bool]:
-        """For each run. One wrong answer discredits the other repeats too."""
-        trusted = not self.wrong
-        return [trusted and status in _ANSWERS for status in self.statuses]
-
-    @property
-    def is_solved(self) -> bool:
-        """Whether the median run is."""
-        return 2 * sum(self.solved) > len(self.records)
+    def __init__(self, records: list[Record], verdict: Verdict) -> None:
+        self.records = records
+        self.statuses = [SKIPPED if run.skipped else verdict.status(run) for run in records]
+        self.wrong = Status.WRONG in self.statuses
+        self.presolved = not self.wrong and all(run.presolved for run in records)
+        self.solved = [not self.wrong and status in _ANSWERS for status in self.statuses]
+        self.is_solved = 2 * sum(self.solved) > len(records)
+        # Nearly every table asks for these.
+        self._times = self._values(TIME)
+        self._time = statistics.median(self._times)
 
     @property
     def failure(self) -> str:
@@ -52,13 +57,18 @@ class Runs:
 
     def values(self, metric: Metric) -> list[float]:
         """In rising order, with infinity for each unsolved run."""
+        return self._times if metric is TIME else self._values(metric)
+
+    def _values(self, metric: Metric) -> list[float]:
         pairs = zip(self.records, self.solved, strict=True)
         values = (metric.of(record) if solved else math.inf for record, solved in pairs)
         return sorted(value for value in values if value is not None)
 
     def median(self, metric: Metric) -> float:
         """Infinite unless the problem is solved and the metric was recorded."""
-        values = self.values(metric)
+        if metric is TIME:
+            return self._time
+        values = self._values(metric)
         return statistics.median(values) if values else math.inf
 
     def reached(self, metric: Metric) -> float | None:
@@ -74,7 +84,7 @@ class Row:
     finding: Finding
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Column:
     label: str
     first: Record
@@ -87,7 +97,12 @@ class Column:
         return Counter(status for runs in self.cells.values() for status in runs.statuses)
 
     def has(self, metric: Metric) -> bool:
-        return any(metric.of(record) is not None for record in self.records())
+        return metric.name in MEASURED or metric.name in self._numbers_recorded
+
+    @cached_property
+    def _numbers_recorded(self) -> set[str]:
+        pairs = (pair for record in self.records() for pair in record.statistics.items())
+        return {name for name, value in pairs if isinstance(value, int | float)}
 
 
 def column_key(record: Record) -> Hashable:
@@ -106,6 +121,7 @@ class Grid:
         self.records = verdict.records
         rows: dict[Hashable, Row] = {}
         columns: dict[Hashable, Column] = {}
+        repeats: dict[tuple[Column, Row], list[Record]] = defaultdict(list)
         for record in self.records:
             row = rows.get(key := (record.problem, record.problem_id))
             if row is None:
@@ -114,11 +130,9 @@ class Grid:
             column = columns.get(model := column_key(record))
             if column is None:
                 column = columns[model] = Column(shareable(record.label), record)
-            runs = column.cells.get(row)
-            if runs is None:
-                runs = column.cells[row] = Runs()
-            runs.records.append(record)
-            runs.statuses.append(SKIPPED if record.skipped else verdict.status(record))
+            repeats[column, row].append(record)
+        for (column, row), records in repeats.items():
+            column.cells[row] = Runs(records, verdict)
         self.rows = list(rows.values())
         self.columns = list(columns.values())
         if labels:
@@ -151,7 +165,7 @@ class Grid:
     def has_repeats(self) -> bool:
         return len(self.records) > sum(len(column.cells) for column in self.columns)
 
-    @property
+    @cached_property
     def time_limit(self) -> float | None:
         """The largest, so that a model gains nothing from having had less time."""
         return max((run.time_limit for run in self.records if run.time_limit), default=None)

@@ -47,7 +47,7 @@ class Metric:
             return None
         name = self.name
         value = getattr(record, name) if name in MEASURED else record.statistics.get(name)
-        return value if isinstance(value, int | float) else None
+        return value if isinstance(value, (int, float)) else None
 
     def show(self, value: float) -> str:
         if self.is_time:
@@ -59,10 +59,13 @@ TIME = Metric("seconds")
 
 
 def find_metric(name: str, records: Iterable[Record]) -> Metric:
+    spellings = (name, name.lower().replace("-", "_"), _SHORT_NAMES.get(name.lower()))
+    if TIME.name in spellings:
+        return TIME
     known = dict.fromkeys(MEASURED)
     for record in records:
         known |= {k: None for k, value in record.statistics.items() if not isinstance(value, str)}
-    for spelling in (name, name.lower().replace("-", "_"), _SHORT_NAMES.get(name.lower())):
+    for spelling in spellings:
         if spelling is not None and spelling in known:
             return Metric(spelling)
     raise unknown("metric", name, known)

@@ -13,6 +13,7 @@ from runners._report.table import Cell, Table
 NOT_RUN = Cell("not run")
 NOT_RECORDED = Cell("n/a")
 _PRESOLVED = "(p)"
+_MOST_RESOURCE_ROWS = 500
 _ANSWERS = {
     Standing.TOUR: "tour",
     Standing.UNCONFIRMED: "unconfirmed",
@@ -47,8 +48,8 @@ def _best(cells: list[Runs | None], metric: Metric, with_ties: bool) -> list[Run
     # Where presolve decided, no model ran.
     medians = {runs: runs.median(metric) for runs in cells if runs and not runs.presolved}
     rivals = [runs for runs, median in medians.items() if median < math.inf]
-    if not rivals:
-        return []
+    if len(rivals) < 2:
+        return rivals
     least = min(rivals, key=medians.__getitem__)
     if not with_ties:
         return [runs for runs in rivals if medians[runs] == medians[least]]
@@ -133,9 +134,11 @@ def _resource(
     ]
     rows = [
         [Cell(row.title), *(_reached(c.cells.get(row), own) for c, own in columns.items())]
-        for row in grid.rows
+        for row in grid.rows[:_MOST_RESOURCE_ROWS]
     ]
     notes = ["Median over the repeats."] if grid.has_repeats else []
+    if len(grid.rows) > len(rows):
+        notes.append(f"The first {len(rows):,} of {len(grid.rows):,} problems; runs.csv has all.")
     if any(cell.text.startswith("(") for row in rows for cell in row[1:]):
         notes.append("In parentheses: not solved, so as it stood when the run ended.")
     return Table(name, caption, ["problem", *headers], "l" + "r" * len(columns), rows, notes)

@@ -7,7 +7,7 @@ from statistics import fmean, median
 
 from models._errors import InputError, unknown
 from models._solving import Status
-from runners._report.estimates import RESAMPLES, GeometricMean, geometric_mean
+from runners._report.estimates import GeometricMean, geometric_mean, interval_rule
 from runners._report.grid import Column, Grid, Row, Runs
 from runners._report.metrics import TIME, Metric
 from runners._report.table import Cell, Table
@@ -30,7 +30,7 @@ def par2(runs: Runs | None, time_limit: float | None) -> float:
     """The mean time of the repeats, with twice the limit for each unsolved one."""
     penalty = 2 * (time_limit or math.inf)
     times = runs.values(TIME) if runs else [math.inf]
-    return fmean(penalty if time == math.inf else time for time in times)
+    return sum([penalty if time == math.inf else time for time in times]) / len(times)
 
 
 def par2_note(time_limit: float | None) -> str:
@@ -100,14 +100,14 @@ def _ranking(
     baseline: Column | None,
     notes: list[str],
 ) -> Table:
-    limit = grid.time_limit
+    limit, floor = grid.time_limit, metric.floor
     entries = [_entry(column, rows, limit) for column in grid.exact]
     samples = {column.label: _medians(column, rows, metric) for column in grid.exact}
     base = _medians(baseline, rows, metric) if baseline else {}
 
     def gain(sample: dict[Row, float]) -> GeometricMean | None:
         pairs = ((base[row], value) for row, value in sample.items() if row in base)
-        return geometric_mean([max(b, metric.floor) / max(v, metric.floor) for b, v in pairs])
+        return geometric_mean([max(b, floor) / max(v, floor) for b, v in pairs])
 
     gains = {label: gain(sample) for label, sample in samples.items()}
 
@@ -141,7 +141,7 @@ def _ranking(
         notes.append(
             f"The {word} is the geometric mean of the {metric.title.partition(' (')[0]} of "
             f"{baseline.label} over the model's, on the n problems that both solved; its interval "
-            f"is from {RESAMPLES:,} bootstrap samples of those problems."
+            f"is from {interval_rule(len(rows))}."
         )
     notes.append("The virtual best takes the best model on each problem.")
     if any_wrong:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 _WORD = r"""[^\\/:,'"\s]+"""
 _FOLDERS = re.compile(
@@ -11,12 +10,11 @@ _FOLDERS = re.compile(
 )
 
 
-@lru_cache(maxsize=4096)
 def shareable(text: str) -> str:
     """One printable line, in which an absolute path is cut to its last part."""
     if not text.isprintable():
         text = "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
-    return _FOLDERS.sub("", text)
+    return _FOLDERS.sub("", text) if "/" in text or "\\" in text else text
 
 
 def figure(value: float) -> str:

@@ -81,10 +81,12 @@ def test_another_metric_gives_another_order():
     assert table["b"]["gain"].value == pytest.approx(3)
 
 
-def test_the_interval_is_close_to_the_normal_one_on_many_problems():
-    estimate = geometric_mean([math.e, 1 / math.e] * 200)
+@pytest.mark.parametrize("n", [400, 2500])
+def test_the_interval_is_close_to_the_normal_one_on_many_problems(n):
+    estimate = geometric_mean([math.e, 1 / math.e] * (n // 2))
+    margin = 1.96 / math.sqrt(n)
     assert estimate.mean == pytest.approx(1)
-    assert estimate.interval == pytest.approx([math.exp(-0.098), math.exp(0.098)], abs=0.012)
+    assert list(map(math.log, estimate.interval)) == pytest.approx([-margin, margin], rel=0.1)
 
 
 def test_success_is_counted_over_the_starts_that_have_a_tour():

@@ -12,6 +12,7 @@ from pathlib import Path
 from models._model import Model
 
 _PACKAGE = Path(__file__).resolve().parent
+_SOLVERS = ("pysat", "ortools", "clingo")
 _DISTRIBUTIONS = {"pysat": "python-sat"}
 
 
@@ -21,7 +22,10 @@ def model_version(model: Model, source: str | None, command: str | None) -> str:
     source = source or _read(file)
     imported = _imports(source) if source else ()
     folders = [_PACKAGE.parent] if model.built_in else [_PACKAGE.parent, file.parent]
-    solvers = [*model.driver_imports, *model.imports, *(() if model.built_in else imported)]
+    # The package's own front page leads to every driver, and so to solvers that it never runs.
+    behind = _sources(model.imports, folders, skipped="models")
+    solvers = [name for text in behind for name in _imports(text) if name.startswith(_SOLVERS)]
+    solvers += [*model.driver_imports, *model.imports, *(() if model.built_in else imported)]
     parts = [
         source or _pickled(model),
         *_sources([*imported, type(model).__module__, "models._solving"], folders),
@@ -31,19 +35,15 @@ def model_version(model: Model, source: str | None, command: str | None) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
 
 
-def _sources(modules: Iterable[str], folders: list[Path]) -> list[str]:
+def _sources(modules: Iterable[str], folders: list[Path], skipped: str = "") -> list[str]:
     """The text of those modules that lie in the folders, and of all that they import in turn."""
-    found: dict[str, str] = {}
+    found = {skipped: ""}
     waiting = list(modules)
     while waiting:
         module = waiting.pop()
         if module not in found:
             found[module] = next(filter(None, map(_read, _places(module, folders))), "")
             waiting += _imports(found[module])
-            if module == "models._catalog":
-                # A model that asks the catalog may hand the problem to any other.
-                for path in (*_PACKAGE.glob("_search/*.py"), *_PACKAGE.glob("_encodings/*.py")):
-                    waiting.append(f"models.{path.parent.name}.{path.stem}")
     return [source for _, source in sorted(found.items()) if source]
 
 

@@ -1,6 +1,6 @@
 """Puts many cases to a model in one child process, with the limits applied to each case."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from models._solving import Status
@@ -21,16 +21,22 @@ def isolated_batch(
     findings: list[Finding] = []
     task = partial(_work, candidate, [(case, candidate.known_tours(case)) for case in cases])
     ending = isolator.run(task, limits, candidate.choice.imports, findings.append)
-    if ending.failure and len(findings) < len(cases):
+    stopped_itself = bool(findings) and findings[-1].ends_the_batch
+    if ending.failure and len(findings) < len(cases) and not stopped_itself:
         result = Result.CRASHES if ending.failure is Status.ERROR else Result.LIMIT
         findings.append(Finding(cases[len(findings)], result, ending.reason or ""))
     return findings
 
 
 def _work(candidate: Candidate, cases: list[tuple[Case, Tours]], channel: Channel) -> None:
-    for case, known in cases:
-        channel.start_clock()
-        finding = candidate.try_case(case, known)
+    channel.start_clock()
+    for finding in findings_of(candidate, cases):
         channel.emit(finding)
-        if finding.fails or finding.result is Result.LIMIT:
+        channel.start_clock()
+
+
+def findings_of(candidate: Candidate, cases: list[tuple[Case, Tours]]) -> Iterator[Finding]:
+    for case, known in cases:
+        yield (finding := candidate.try_case(case, known))
+        if finding.ends_the_batch:
             return

@@ -130,6 +130,11 @@ def small_graphs(seed: int, demanding: bool) -> list[SmallCase]:
     # Whatever an encoding admits on any graph of n vertices, it likely admits on the complete one.
     for n, closed in (4, False), (5, True), (5, False), (6, True):
         cases.append(SmallCase(n, closed, tuple(combinations(range(n), 2))))
+    for closed in (True, False) if demanding else ():
+        complete = SmallCase(4, closed, tuple(combinations(range(4), 2)))
+        cases += [replace(complete, required=((0, 2),)), replace(complete, steps=((1, 2),))]
+        # Two vertices claim the first step.
+        cases.append(replace(complete, start=0, steps=((1, 0),)))
     rng = random.Random(seed)
     drawn: list[SmallCase] = []
     while len(drawn) < _RANDOM_GRAPHS:

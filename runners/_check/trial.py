@@ -41,6 +41,10 @@ class Finding:
     def fails(self) -> bool:
         return self.result in (Result.ADMITS, Result.LOSES, Result.CRASHES)
 
+    @property
+    def ends_the_batch(self) -> bool:
+        return self.fails or self.result is Result.LIMIT
+
 
 @dataclass(frozen=True)
 class Candidate:

@@ -1,0 +1,122 @@
+"""Drops each constraint family from each built-in encoding, and sees whether the check notices.
+
+A family must be caught, or be listed below with the reason why it is redundant. A redundant family
+is put to the small graphs, as a test of that reason; with --full, to the whole check.
+"""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
+from functools import partial
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+
+from models._catalog import built_in_models, choose_model
+from runners._check.batches import Batch, isolated_batch
+from runners._check.case_text import Case
+from runners._check.examination import examine
+from runners._check.planted_cases import PlantedCase, planted_cases
+from runners._check.probe import is_encoding
+from runners._check.trial import Candidate, Finding, Result
+from runners._experiment.machine import describe_machine
+from runners._isolation.isolator import Isolator
+from runners._isolation.messages import Limits
+
+_COUNTERS = ("sat-adder", "sat-lfsr", "sat-crt")
+_POSITIONS = (*_COUNTERS, "sat-unary")
+_WALK = "positions make the walk {} the root take n moves, which uses up all n arcs"
+
+# The models, a pattern for the family, and why the rest of the encoding still has the same tours.
+REDUNDANT = [
+    (("*",), "one direction", "it only breaks symmetry"),
+    (("*",), "no u-turns", "a cycle of two vertices is a subtour, and those are excluded"),
+    (_COUNTERS, "parity", "it fixes bits that the positions imply"),
+    ((*_POSITIONS, "cpsat-mtz"), "one successor", _WALK.format("back from")),
+    ((*_POSITIONS, "cpsat-mtz"), "one predecessor", _WALK.format("on from")),
+    (_POSITIONS, "root position*", "no cycle can miss the root, wherever the count begins"),
+    (_POSITIONS, "last position*", "no cycle can miss the root, wherever the count ends"),
+    (_COUNTERS, "valid position*", "the root's cycle has n vertices, and its positions are valid"),
+    (("sat-unary",), "next position", "'previous position' says the same backwards"),
+    (("sat-unary",), "previous position", "'next position' says the same forwards"),
+    (("sat-unary",), "one position", "counting back from n - 1, the pruned root can only be at 0"),
+    (("sat-position",), "moves", "'moves back' says the same backwards"),
+    (("sat-position",), "moves back", "'moves' says the same forwards"),
+    (("sat-position",), "one vertex a step", "moves in both directions leave no step empty"),
+]
+
+# Families that are needed, or present, only under other options.
+NEEDED_WITH_OPTIONS = [
+    ("sat-unary:implied=off", "next position"),
+    ("sat-unary:implied=off", "one position"),
+    ("sat-position:implied=off", "moves"),
+    ("sat-position:implied=off", "one vertex a step"),
+    ("sat-crt:moduli=2+3", "cuts"),
+    ("cpsat-mtz:ranks=linear", "one successor"),
+    ("cpsat-mtz:ranks=linear", "one predecessor"),
+]
+
+
+def encodings() -> list[str]:
+    return [name for name, model in built_in_models().items() if is_encoding(model)]
+
+
+def mutants(name: str) -> Iterator[tuple[str, str, str | None]]:
+    """A MODEL, one of its families, and why that is redundant, if it is."""
+    for family in _families(name):
+        reasons = (
+            reason
+            for models, pattern, reason in REDUNDANT
+            if fnmatch(family, pattern) and any(fnmatch(name, model) for model in models)
+        )
+        yield name, family, next(reasons, None)
+    for model, family in NEEDED_WITH_OPTIONS:
+        if model.partition(":")[0] == name:
+            yield model, family, None
+
+
+def _families(name: str) -> list[str]:
+    """Those of sat-crt depend on the size, so it is built at each size that the check tries."""
+    sizes = {case.n for case in planted_cases(0, True, False)} if name == "sat-crt" else {10}
+    candidate = Candidate(choose_model(name))
+    findings = [candidate.try_case(PlantedCase(n, True, "tour"), {}) for n in sorted({8, *sizes})]
+    return list(dict.fromkeys(family for finding in findings for family in finding.families))
+
+
+def _small_graphs_only(batch: Batch, candidate: Candidate, cases: Sequence[Case]) -> list[Finding]:
+    if isinstance(cases[0], PlantedCase) or cases[0].board:
+        return [Finding(case, Result.NOT_TRIED) for case in cases]
+    return batch(candidate, cases)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("encodings", nargs="*", default=encodings())
+    parser.add_argument("--full", action="store_true", help="the whole check for every family")
+    arguments = parser.parse_args()
+    began = time.perf_counter()
+    print("| Encoding | Family dropped | The check | Why it is redundant |")
+    print("| --- | --- | --- | --- |")
+    needed = caught = redundant = refuted = 0
+    with Isolator() as isolator:
+        whole: Batch = partial(isolated_batch, isolator, Limits(5.0))
+        for model, family, reason in (m for name in arguments.encodings for m in mutants(name)):
+            batch = partial(_small_graphs_only, whole) if reason and not arguments.full else whole
+            found = examine(Candidate(choose_model(model), 0, (family,)), batch).counterexample
+            verdict = f"{found.result}, on {found.case.n} vertices" if found else "finds nothing"
+            print(f"| `{model}` | {family} | {verdict} | {reason or ''} |", flush=True)
+            if reason:
+                redundant, refuted = redundant + 1, refuted + bool(found)
+            else:
+                needed, caught = needed + 1, caught + bool(found)
+    print(f"\nCaught {caught} of the {needed} families that are needed.")
+    print(f"Of the {redundant} that are listed as redundant, {refuted} gave a counterexample.")
+    machine = ", ".join(f"{key} {value}" for key, value in describe_machine().items())
+    print(f"\nThis took {time.perf_counter() - began:.0f} s. Machine: {machine}.")
+    return int(caught < needed or refuted > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

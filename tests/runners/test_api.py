@@ -1,0 +1,85 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from models import InputError, Problem, tour_model
+from runners.api import compare, count, solve, with_options
+
+ROOT = Path(__file__).resolve().parents[2]
+
+CELL = """
+from models import tour_model
+
+ORDER = [0, 1, 2]
+
+@tour_model(exact=True)
+def in_order(problem, lie=False):
+    return None if lie else ORDER
+"""
+
+
+def test_the_manuals_examples_run_as_a_script_without_a_guard(tmp_path):
+    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    (tmp_path / "script.py").write_text("\n".join(["print('begun')", *examples]), encoding="utf-8")
+    done = subprocess.run(
+        [sys.executable, "script.py"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(ROOT), "PYTHONIOENCODING": "utf-8"},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == 0, done.stderr
+    assert (done.stdout + done.stderr).count("begun") == 1
+    assert "64" in done.stdout and "sat-position:amo=ladder" in done.stdout
+    assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
+
+
+def test_a_model_from_a_cell_is_compared_and_a_lie_is_shown():
+    cell = {"__name__": "__main__"}
+    exec(compile(CELL, "<cell>", "exec"), cell)
+    path = Problem.from_edges(3, [(0, 1), (1, 2)])
+    result = compare(path, [cell["in_order"], with_options(cell["in_order"], lie=True, label="x")])
+    shown = [(run["label"], run["status"]) for run in result.runs]
+    assert shown == [("in-order", "found"), ("x", "wrong")]
+    assert not result.agreed
+    assert "wrong" in str(result) and "\\toprule" in result.table("latex")
+
+
+def test_an_answer_holds_plain_python_values():
+    answer = solve(5, with_options("backtracking:max_nodes=1", max_nodes=999), start=(2, 2))
+    assert (answer.status, answer.tour[0], len(set(answer.tour))) == ("found", (2, 2), 25)
+    assert sorted(map(int, str(answer).split())) == list(range(1, 26))
+
+
+def test_a_count_that_is_cut_short_says_so():
+    result = count("5x5", "backtracking:max-nodes=500")
+    assert not result.complete and str(result).startswith(f"at least {result.count} tour")
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: solve("0x8"), "no squares"),
+        (lambda: solve((5, 6)), "write a board as '5x6'"),
+        (lambda: solve("5..7"), "stands for 3 problems"),
+        (lambda: solve(8, start=(8, 0)), "off the 8x8 board"),
+        (lambda: solve(8, closed="no"), "closed takes True or False"),
+        (lambda: solve(8, time_limit=float("nan")), "time_limit: 'nan'"),
+        (lambda: solve(8, seed=-1), "seed: '-1'"),
+        (lambda: solve(8, lambda problem: None), "decorated with @cnf_model"),
+        (lambda: solve(Problem.from_edges(1, []), piece="zebra"), "not to a Problem"),
+        (lambda: count(5, tour_model(lambda problem: None, name="x")), "needs an exact model"),
+        (lambda: compare(8, []), "list of models is empty"),
+        (lambda: compare(8, ["auto", "auto"]), "would be shown as 'auto'"),
+        (lambda: compare(8, repeats=0), "repeats: '0'"),
+        (lambda: with_options("warnsdorff", tei="roth"), "did you mean 'tie'"),
+    ],
+)
+def test_bad_input_is_refused_before_any_run(call, words):
+    with pytest.raises(InputError, match=re.escape(words)):
+        call()

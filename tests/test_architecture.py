@@ -1,0 +1,122 @@
+"""The walls between the parts, and the public surface."""
+
+import ast
+import inspect
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import models
+from runners import api
+
+ROOT = Path(__file__).resolve().parent.parent
+COMMANDS = ["check", "compare", "count", "export", "list", "report", "route", "solve", "verify"]
+HEAVY = ("pysat", "ortools", "clingo", "dratify", "scipy", "matplotlib", "distributed")
+
+SHARED_BY_BUILDERS = "breaks_symmetry family one_direction successor_arcs"
+PUBLIC_MEMBERS = {
+    "Graph": "arcs degrees distances edges n neighbours",
+    "Problem": "closed end from_edges given_steps graph n name required_edges squares start",
+    "Formula": f"{SHARED_BY_BUILDERS} add at_most_one cycle_edges equal exactly_one exactly_two "
+    "extend no_u_turns refine spell variable variables vertex_variables xor",
+    "CpSat": f"{SHARED_BY_BUILDERS} arc_variables decisions model positions_of",
+    "Arcs": "chosen cycles leaving present",
+    "Edges": "chosen cycles leaving present",
+    "Positions": "chosen present",
+    "Run": "built record seed wants_all",
+    "Answer": "peak_mb reason seconds statistics status tour",
+    "Count": "complete convention count reason status",
+    "Comparison": "agreed runs table",
+}
+PUBLIC_FUNCTIONS = "cnf_model cpsat_model tour_model compare count solve with_options"
+PUBLIC_EXCEPTIONS = "GaveUp InputError Unsupported"
+
+
+def imports_of(path, skip_type_checking=False):
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    if skip_type_checking:
+        tree.body = [
+            node
+            for node in tree.body
+            if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING")
+        ]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield "." * node.level + (node.module or "")
+
+
+def test_models_never_import_runners():
+    imports = {name for path in (ROOT / "models").rglob("*.py") for name in imports_of(path)}
+    assert "models._model" in imports
+    assert not {name for name in imports if name.startswith(("runners", "."))}
+
+
+def test_the_checker_imports_no_code_of_ours():
+    imports = set(imports_of(ROOT / "models" / "_checker.py", skip_type_checking=True))
+    assert {name.partition(".")[0] for name in imports} - sys.stdlib_module_names == {"numpy"}
+
+
+def test_no_model_imports_the_checker():
+    files = [path for path in (ROOT / "models").rglob("*.py") if "_certificates" not in path.parts]
+    assert [path.name for path in files if "models._checker" in imports_of(path)] == []
+
+
+def test_help_has_examples_and_imports_no_solver(tmp_path):
+    script = f"""
+import runpy, sys
+for name in {COMMANDS!r}:
+    sys.argv = [name, "--help"]
+    try:
+        runpy.run_module("runners." + name, run_name="__main__")
+    except SystemExit as stop:
+        assert not stop.code, name
+import runners.api
+from models._catalog import choose_models
+assert all(choice.version for choice in choose_models(["all"]))
+print("loaded:", [name for name in {HEAVY!r} if name in sys.modules])
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(ROOT), "PYTHONIOENCODING": "utf-8"},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.stdout.endswith("loaded: []\n"), done.stderr
+    for name in COMMANDS:
+        assert re.search(rf"examples:\n  python -m runners\.{name}\b", done.stdout)
+
+
+def test_every_module_is_a_command_or_private():
+    def public(package):
+        paths = (ROOT / package).iterdir()
+        return sorted(p.stem for p in paths if not p.name.startswith(("_", ".", "py.typed")))
+
+    assert public("runners") == ["api", *COMMANDS]
+    assert public("models") == []
+
+
+def test_the_public_names_are_these():
+    names = [*PUBLIC_MEMBERS, *PUBLIC_FUNCTIONS.split(), *PUBLIC_EXCEPTIONS.split()]
+    assert sorted([*models.__all__, *api.__all__]) == sorted(names)
+    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    assert [name for name in names if not re.search(rf"`@?{name}\b", manual)] == []
+
+
+@pytest.mark.parametrize("name", PUBLIC_MEMBERS)
+def test_the_public_members_exist_and_are_those_in_the_manual(name):
+    kind = getattr(models, name, None) or getattr(api, name)
+    members = set(PUBLIC_MEMBERS[name].split())
+    set_on_self = re.findall(r"self\.(\w+)(?::.*)? = ", inspect.getsource(kind))
+    assert members <= {*dir(kind), *inspect.get_annotations(kind), *set_on_self}
+
+    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    sections = [part for part in re.split(r"\n#+ ", manual) if f"`{name}`" in part.split("\n")[0]]
+    first_cells = re.findall(r"^\| (`.*?) \|", "\n".join(sections), re.MULTILINE)
+    assert set(re.findall(r"`(?:\w+\.)?(\w+)[^`]*`", " ".join(first_cells))) == members

@@ -21,7 +21,7 @@ from runners._check.examination import examine
 from runners._check.planted_cases import PlantedCase, planted_cases
 from runners._check.probe import is_encoding
 from runners._check.trial import Candidate, Finding, Result
-from runners._experiment.machine import describe_machine
+from runners._experiment.machine import this_machine
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
 
@@ -113,7 +113,7 @@ def main() -> int:
                 needed, caught = needed + 1, caught + bool(found)
     print(f"\nCaught {caught} of the {needed} families that are needed.")
     print(f"Of the {redundant} that are listed as redundant, {refuted} gave a counterexample.")
-    machine = ", ".join(f"{key} {value}" for key, value in describe_machine().items())
+    machine = ", ".join(f"{key} {value}" for key, value in this_machine().items())
     print(f"\nThis took {time.perf_counter() - began:.0f} s. Machine: {machine}.")
     return int(caught < needed or refuted > 0)
 

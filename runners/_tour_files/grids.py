@@ -10,6 +10,7 @@ import numpy as np
 
 from models._errors import InputError
 from models._problems.graph import Ints
+from models._problems.text_files import quoted
 from runners._tour_files.tokens import EMPTY, LARGEST, NUMBER, SQUARE, SYMBOL, WORD, Passage
 from runners._tour_files.written import (
     FIRST_SYMBOL,
@@ -22,6 +23,7 @@ from runners._tour_files.written import (
 )
 
 AFTER_TEXT = 1000  # the gap above a row that follows other text
+_MOST_STRAYS = 50
 _CELLS = re.compile(f"[{NUMBER}{SYMBOL}{EMPTY}]+")
 
 
@@ -32,7 +34,11 @@ class Row:
     line: int
     gap: int
     numbers: int  # how many of the cells are numbers
-    worded: bool
+    word: str  # the first on its line, if any
+
+    @property
+    def worded(self) -> bool:
+        return bool(self.word)
 
 
 def read_rows(passage: Passage, reading: Reading) -> list[Row]:
@@ -56,8 +62,11 @@ def read_rows(passage: Passage, reading: Reading) -> list[Row]:
     symbols = form.texts[first : first + width - numbers]
     spread[:, codes == ord(SYMBOL)] = [reading.symbol_value(symbol) for symbol in symbols]
     cells = spread[:, codes != ord(EMPTY)] if EMPTY in run[0] else spread
+    word = form.words[0] if form.words else "a square" * bool(words)
+    if words and numbers > 2 and NUMBER in kinds[run.end() :]:
+        reading.skipped.append((int(passage.lines[0]), int(passage.lines[-1])))
     return [
-        Row(cells[index], spread[index], line, gap, numbers, bool(words))
+        Row(cells[index], spread[index], line, gap, numbers, word)
         for index, (line, gap) in enumerate(
             zip(passage.lines.tolist(), passage.gaps.tolist(), strict=True)
         )
@@ -90,7 +99,9 @@ def find_grids(rows: list[Row], reading: Reading) -> Iterator[Written]:
             continue
         values = np.concatenate([row.cells for row in block])
         numbers = values[values > FIRST_SYMBOL]
-        is_short = len(numbers) <= (4 if block[0].worded or not found else 2)
+        # A title may hold a few numbers. After a grid, they may be all there is of the next.
+        most = (4 if found else 10) if block[0].worded else (2 if found else 4)
+        is_short = len(numbers) <= most
         if is_short or (block[0].worded and not _are_steps(numbers)):
             reading.skipped.append((first, last))
         else:
@@ -117,6 +128,7 @@ def _without_column_labels(rows: list[Row]) -> list[Row]:
 
 
 def _counts_from_an_end(values: Ints) -> bool:
+    values = values[int(values[0] == values[1] == 0) :]  # a 0 in the corner
     first, last = int(values[0]), int(values[-1])
     if min(first, last) not in (0, 1) or abs(last - first) != len(values) - 1:
         return False
@@ -171,15 +183,16 @@ def _without_strays(block: list[Row], reading: Reading) -> list[Row]:
     plain = sum(not row.worded for row in block) > len(block) / 2
 
     def is_stray(row: Row, most_numbers: int) -> bool:
-        if plain and row.worded:
-            return not fits(row) or row.numbers <= 4
-        return not fits(row) and row.numbers <= most_numbers
+        if plain and row.worded and fits(row):
+            others = np.concatenate([other.cells for other in block if other is not row])
+            return bool(np.isin(row.cells, others[others > 0]).mean() > 0.5)
+        return not fits(row) and (row.numbers <= most_numbers or (plain and row.worded))
 
     # Below a grid, three numbers may be all that was printed of the next one.
     first, end = 0, len(block)
-    while first < end and is_stray(block[first], 4):
+    while first < min(end, _MOST_STRAYS) and is_stray(block[first], 4):
         first += 1
-    while first < end and is_stray(block[end - 1], 2):
+    while end > max(first, len(block) - _MOST_STRAYS) and is_stray(block[end - 1], 2):
         end -= 1
     if 0 < end - first < len(block):
         rest = np.concatenate([row.cells for row in block[first:end]])
@@ -191,12 +204,23 @@ def _without_strays(block: list[Row], reading: Reading) -> list[Row]:
 
 def _grids(block: list[Row], reading: Reading) -> Iterator[Written]:
     cells = _without_row_labels(_without_frame(_rectangle(block, reading), block, reading))
+    if (
+        cells.shape[1] > 11
+        and (cells > 0).mean() > 0.5
+        and np.isin(cells[1], cells[0]).mean() > 0.9
+    ):
+        # The second line has the numbers of the first, so each line is a tour.
+        for row, values in zip(block, cells, strict=True):
+            yield Written("flat", values[values > FIRST_SYMBOL], row.line, row.line)
+        return
     height = _height(cells)
     for top in range(0, len(cells), height):
         grid, rows = _without_row_labels(cells[top : top + height]), block[top : top + height]
         first, last = rows[0].line, rows[-1].line
-        if _are_steps(grid):
-            yield Written("grid", grid, first, last)
+        width = _height(grid.T)  # grids may stand side by side, too
+        if _are_steps(grid[:, :width]):
+            for left in range(0, grid.shape[1], width):
+                yield Written("grid", grid[:, left : left + width], first, last)
         elif all(row.worded for row in rows):
             reading.skipped.append((first, last))
         else:
@@ -218,6 +242,11 @@ def _rectangle(block: list[Row], reading: Reading) -> Ints:
     width, agreeing = Counter(len(row.cells) for row in block).most_common(1)[0]
     for row in block:
         if len(row.cells) != width:
+            if row.worded and sum(other.worded for other in block) < len(block) / 2:
+                raise InputError(
+                    f"line {row.line} has {quoted(row.word)} among its numbers: "
+                    "each cell of a grid must be a whole number or a symbol (see --hole)"
+                )
             others = "the others" if agreeing == len(block) - 1 else "others"
             raise InputError(
                 f"line {row.line} has {len(row.cells)} "
@@ -255,9 +284,11 @@ def _height(cells: Ints) -> int:
     rows, columns = cells.shape
     different = distinct(steps)
     grids = round(len(steps) / different) if different else 1
-    height = rows // grids if rows % grids == 0 else -(-different // columns)
-    whole = grids > 1 and height > 1 and distinct(cells[:height]) > 0.75 * different
-    return height if whole else rows
+    if grids > 1:
+        for height in (-(-different // columns), rows // grids):
+            if height > 1 and distinct(cells[:height]) > 0.9 * different:
+                return height
+    return rows
 
 
 def _are_steps(cells: Ints) -> bool:

@@ -17,7 +17,7 @@ from models._problems.notation import chess_name, column_index
 from models._problems.piece import Piece
 from models._problems.problem import Problem
 from runners._present.tour_text import label_namer
-from runners._tour_files.written import FIRST_SYMBOL, Reading, Written, distinct
+from runners._tour_files.written import FIRST_SYMBOL, Notation, Reading, Written, distinct
 
 
 @dataclass(frozen=True, eq=False)
@@ -278,25 +278,27 @@ def _base(steps: Ints, reading: Reading, options: ProblemOptions) -> int:
 
 
 def _judge_flat(written: Written, reading: Reading, options: ProblemOptions) -> Verdict:
-    """Bare numbers without rows have several meanings. One that makes them a tour is the one."""
+    """Bare numbers without rows have several meanings. In the right one, most moves are legal."""
     values, count = written.values, len(written.values)
     board = reading.problem.board if reading.problem else None
     rows, columns = (board.rows, board.columns) if board else (math.isqrt(count),) * 2
-    meanings = []
+    meanings: list[tuple[str, Notation, Ints]] = []
     if rows * columns == count:
         meanings.append(("a grid, row after row", "grid", values.reshape(rows, columns)))
-    if columns and (board or rows * columns == count - (values[0] == values[-1])):
+    if count and (board or rows * columns == count - (values[0] == values[-1])):
         squares = np.column_stack(np.divmod(values - (values.min() > 0), columns))
         meanings.append(("squares numbered row after row", "coordinates", squares))
-    if count % 2 == 0 and distinct(values) < count / 2:
+    if count % 2 == 0 and 0 < distinct(values) < count and abs(values).max() < 2000:
         meanings.append(("ROW COL ROW COL ...", "coordinates", values.reshape(-1, 2)))
-    for read_as, notation, shaped in meanings if values.min() >= 0 and not reading.route else []:
-        shape: Any = notation
-        verdict = judge(replace(written, notation=shape, values=shaped), reading, options, False)
-        if not verdict.fault:
+    for read_as, notation, shaped in meanings:
+        verdict = judge(replace(written, notation=notation, values=shaped), reading, options, False)
+        if (
+            len(verdict.tour) > 2
+            and reading.leaps(verdict.tour[:-1], verdict.tour[1:]).mean() > 0.7
+        ):
             return replace(verdict, read_as=read_as)
     raise InputError(
-        f"{count} numbers without rows are not a legal tour, as a grid or as a list of squares. "
-        "To find the fault, print a grid with a line for each row; "
+        f"{count} numbers without rows make no tour, as a grid or as a list of squares. "
+        "Print a grid with a line for each row, or remove them; "
         "if they are the vertices of a graph, name it with --problem FILE"
     )

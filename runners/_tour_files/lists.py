@@ -26,6 +26,7 @@ from runners._tour_files.written import (
 _NAMES_A_TOUR = re.compile(r"(?i)step|tour|route|path|solution|cycle")
 _MOST_COLUMNS = 8
 _SAMPLE = 1000
+_END = -1  # closes a list of vertices in TSPLIB
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,8 @@ def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
     elif per_line > 2 or (per_line == 2 and reading.route):
         begins[:] = True
         counter = None
+    if reading.on_graph:
+        begins[1:] |= (steps[:-1, -1, 0] == _END) & (steps[1:, 0, 0] != _END)
     return [
         Stretch(
             notation,
@@ -108,6 +111,13 @@ def _squares(passage: Passage, reading: Reading) -> _Found | None:
     counter = (
         _counter(numbers[:, form.first_numbers[form.places(NUMBER)]])[1] if count < 3 else None
     )
+    if count > 2:
+        tail = form.kinds[tokens[-2] : tokens[-1]], form.kinds[tokens[-1] :]
+        if tail[1].count(NUMBER) > tail[0].count(NUMBER):
+            reading.skipped.append((int(passage.lines[0]), int(passage.lines[-1])))
+        is_remark = WORD in tail[0] and WORD not in form.kinds[tokens[-3] : tokens[-2]]
+        if is_remark and (steps[:, -1] == steps[:, -2]).all():
+            steps = steps[:, :-1]  # as in `... c5 b3 (ends at b3)`
     if kind == SQUARE and count == 1 and distinct(second) == 1 < len(passage):
         return _table(passage, reading)  # the square is a label, such as No1
     return ("coordinates" if kind == PAIR else "chess"), steps, counter
@@ -219,12 +229,12 @@ def _keys(steps: Ints) -> list[bytes]:
 
 def _continues(tour: list[Stretch], seen: set[bytes], stretch: Stretch, reading: Reading) -> bool:
     last, steps = tour[-1], stretch.steps
-    if stretch.notation != last.notation or (reading.on_graph and last.steps[-1, 0] == -1):
+    if stretch.notation != last.notation:
         return False
     if JSON_TOUR in stretch.words or JSON_TOUR in last.words:
         return False
-    if reading.on_graph and steps[0, 0] == -1:
-        return True
+    if reading.on_graph and _END in (last.steps[-1, 0], steps[0, 0]):
+        return bool(steps[0, 0] == _END)
     sample = set(_keys(steps[:_SAMPLE]))
     is_new = 2 * len(sample & seen) <= len(sample)
     goes_home = bool((steps[0] == tour[0].steps[0]).all())
@@ -248,22 +258,28 @@ def as_written(tour: list[Stretch], reading: Reading) -> tuple[Written, bool]:
     steps = first.steps if len(tour) == 1 else np.concatenate([part.steps for part in tour])
     first_step = 0 if first.first_step == 0 else 1
     written = Written(first.notation, steps, first.first_line, tour[-1].last_line, first_step)
-    if reading.on_graph:
-        ended = bool(steps[-1, 0] == -1)
-        written = replace(written, values=steps[: len(steps) - ended, 0])
-        return written, len(steps) > 2 - reading.route or ended or first.words == [JSON_TOUR]
+    if reading.problem and reading.on_graph:
+        vertices = np.trim_zeros(steps[:, 0].astype(np.int64) - _END, "b") + _END
+        is_sure = len(vertices) < len(steps) or len(steps) > 2 - reading.route
+        n = reading.problem.n
+        if len(first.steps) == 1 and len(vertices) - 1 == n == vertices[0] != vertices[-1]:
+            # Concorde and others write the number of vertices first.
+            reading.skipped.append((first.first_line, first.first_line))
+            vertices = vertices[1:]
+        return replace(written, values=vertices), is_sure or first.words == [JSON_TOUR]
     if first.words == [JSON_TOUR]:
         return written, True
+    says_so = len(set(first.words)) < 4 and any(map(_NAMES_A_TOUR.fullmatch, first.words))
     if len(steps) < 3:
         moves = len(steps) == 2 and bool(reading.leaps(steps[0], steps[1]))
-        return written, moves and (reading.route or not first.words)
+        return written, moves and (reading.route or says_so or not first.words)
     if distinct(steps[:, 1]) == 1 and counts_up(steps[:, 0]):
         return written, False  # the heads of columns: c1 c2 c3
-    if not first.words or (first.notation == "chess" and first.first_line == first.last_line):
+    if not first.words:
         return written, True
     sample = steps[:_SAMPLE]
     area = np.prod(np.ptp(steps, axis=0).astype(float) + 1)
     jumps_about = reading.leaps(sample[:-1], sample[1:]).mean() > 0.3
     fills_a_board = len(steps) > 8 and area / 2 <= len(steps) <= 2 * area
-    says_so = len(set(first.words)) < 4 and any(map(_NAMES_A_TOUR.fullmatch, first.words))
-    return written, bool(jumps_about or fills_a_board or (says_so and area < 100 * len(steps)))
+    says_so = says_so or (first.notation == "chess" and first.first_line == first.last_line)
+    return written, bool(jumps_about or fills_a_board or (says_so and area < 30 * len(steps)))

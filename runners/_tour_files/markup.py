@@ -116,6 +116,7 @@ _RULES: list[tuple[str, str, _Replacement]] = [
         lambda m: re.sub(",0+", "", m[0]),
     ),
     (r"1st", r"(?<=\d)(?:st|nd|rd|th)\b", ""),
+    (r"[(\[]'?[a-zA-Z]'?,", r"[(\[]'?([a-zA-Z])'?, ?(\d++)[)\]]", r" \1\2 "),
     # NumPy and R
     (r"np\.", r"np\.[a-z]++\d++\((-?\d++)\)", r"\1"),
     (r"dtype", r"dtype=[\w.]++", ""),

@@ -61,10 +61,10 @@ def verdict_fields(verdict: Verdict) -> dict[str, Any]:
 
 def notes(verdicts: list[Verdict], reading: Reading) -> list[str]:
     said = list(dict.fromkeys(hint for verdict in verdicts for hint in verdict.hints))
-    if skipped := sorted(reading.skipped):
+    if skipped := sorted(set(reading.skipped)):
         places = ", ".join(name_lines(*lines) for lines in skipped[:5])
         others = f" and {len(skipped) - 5} more places" if len(skipped) > 5 else ""
-        said.append(f"the numbers in {places}{others} are not read as part of a tour")
+        said.append(f"some numbers in {places}{others} are not read as part of a tour")
     return said
 
 

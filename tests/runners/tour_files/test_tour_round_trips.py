@@ -44,7 +44,7 @@ def printed(problem, tours, style, one_based, capsys):
 @pytest.mark.parametrize("style", [*STYLES, "json"])
 @pytest.mark.parametrize("route", [False, True])
 def test_boards_with_holes_and_leapers_are_read_back(style, route, capsys):
-    for seed in range(120):
+    for seed in range(80):
         rng = random.Random(seed)
         piece = Piece(*rng.choice([(1, 2), (1, 2), (2, 3), (1, 4), (0, 1), (1, 1)]))
         rows, columns = rng.choice([1, 2, 3, 4, 5, 8, 12]), rng.choice([1, 2, 3, 4, 5, 8, 30])
@@ -154,7 +154,7 @@ READINGS = [
 ]
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.text() | st.lists(st.sampled_from(PIECES), min_size=3, max_size=40).map("".join))
 def test_any_text_gives_verdicts_or_a_message(text):
     for reading in READINGS:

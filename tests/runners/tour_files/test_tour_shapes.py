@@ -98,6 +98,13 @@ SHAPES = {
     ),
     "labels from zero": lambda g: "  0 1 2 3 4 5\n" + table(np.array(g) - 1, row="{i} {cells}"),
     "labels below": lambda g: table(g) + "\n0 1 2 3 4 5",
+    "corner zero": lambda g: "0 0 1 2 3 4 5\n" + table(g, row="{i} {cells}"),
+    "title as wide as a row": lambda g: "Parameters 5 6 3 1 30 9\n" + table(g),
+    "shell prompt": lambda g: "C:\\x1\\hw3> python3 kt2.py 5 6\n" + table(g) + "\nexit code 0",
+    "progress": lambda g: "Trying (0,0)\nTrying (0,1)\nTrying (0,2)\n" + table(g),
+    "chess, remark": lambda g: listing(g, "{s}", " ") + " (ends at b1)",
+    "chess, tuples": lambda g: repr([(s[0], int(s[1])) for s in listing(g, "{s}").split()]),
+    "pairs, spaces": lambda g: listing(g, "{r} {c}", " -> "),
     "corner word": lambda g: "r\\c 1 2 3 4 5 6\n" + table(g, row="{n} {cells}"),
     "letters left": lambda g: "  1 2 3 4 5 6\n" + table(g, row="{letter} {cells}"),
     "title with numbers": lambda g: "Tour 1 of 8 x 8, from (3,1), 30 moves in 0.5 s\n" + table(g),
@@ -196,9 +203,9 @@ def test_a_shape_gives_back_its_tour(name, grid):
 
 
 @pytest.mark.parametrize("name", SHAPES)
-@pytest.mark.parametrize("between", ["\n\n\n\n", "\nnext tour, 2 of 3\n"])
-def test_an_illegal_tour_in_a_log_is_found(name, between):
-    found = verify(between.join(SHAPES[name](grid) for grid in (GRID, SWAPPED, GRID)))
+def test_an_illegal_tour_in_a_log_is_found(name):
+    legal, illegal = map(SHAPES[name], (GRID, SWAPPED))
+    found = verify(f"{legal}\n\n\n\n{illegal}\nnext tour, 2 of 3\n{legal}")
     assert [verdict.fault is None for verdict in found] == [True, False, True]
 
 
@@ -293,12 +300,23 @@ def test_a_return_to_the_start_must_be_a_move():
     assert "not closed" in verify(listing(GRID, "{s}", " ") + " b2")[0].fault.message
 
 
-def test_flat_lists_are_taken_only_as_legal_tours():
+def test_a_flat_list_has_the_meaning_in_which_its_moves_are_legal():
     cells = " ".join(map(str, np.ravel(GRID)))
     for text in (cells, cells.replace(" ", "\n"), str(np.argsort(np.ravel(GRID)).tolist())):
         assert verify(text, "5x6")[0].tour.tolist() == squares(GRID)
+    assert "step 19 (a5)" in verify(" ".join(map(str, np.ravel(SWAPPED))), "5x6")[0].fault.message
     with pytest.raises(InputError, match="without rows"):
-        verify(" ".join(map(str, np.ravel(SWAPPED))), "5x6")
+        verify(" ".join(map(str, range(1, 31))), "5x6")
+
+
+def test_grids_side_by_side():
+    found = verify(table(np.hstack([GRID, SWAPPED, GRID])))
+    assert [verdict.fault is None for verdict in found] == [True, False, True]
+
+
+def test_a_word_in_place_of_a_step():
+    with pytest.raises(InputError, match="line 3 has 'ERR' among its numbers"):
+        verify(table(replaced(GRID, [7], "ERR")))
 
 
 @pytest.mark.parametrize(
@@ -315,7 +333,7 @@ def test_numbers_that_are_passed_over_are_reported():
     reading = prepare_reading(None, options, False)
     text = "5 6\n" + table(GRID) + "\ndx = 2 1 -1 -2 -2 -1 1 2\n"
     assert notes(verify_text(text, reading, options), reading) == [
-        "the numbers in line 1, line 7 are not read as part of a tour"
+        "some numbers in line 1, line 7 are not read as part of a tour"
     ]
 
 

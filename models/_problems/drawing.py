@@ -49,7 +49,7 @@ def _symbols(
     counts: Counter[str], named: frozenset[str], rows: list[Row]
 ) -> tuple[set[str], set[str]]:
     """The cells that are holes, and those that are plain squares. The rest are ends and steps."""
-    holes = {cell for cell in counts if cell in named or set(cell) <= named}
+    holes = {cell for cell in counts if cell in named or named.issuperset(cell)}
     others = {cell for cell in counts if not cell.isdecimal() and cell not in _ENDS} - holes
     if counts["0"] > 1 and "0" not in holes:
         others.add("0")

@@ -24,7 +24,6 @@ _RULE = re.compile(r"[-=_+:|\s\u2500-\u257f]+")
 _FRAME = re.compile(r"\+[-=]|[|:]\s*---|[\u2500-\u257f]")
 _SIZE_TITLE = re.compile(r"[#%\s]*\d+ ?[x×] ?\d+[\s,;]*")
 _WORD = re.compile(r"[^\W\d_]+")
-_NUMBER = re.compile(r"-?\d+")
 
 
 @dataclass
@@ -82,9 +81,14 @@ def _without_rules(lines: dict[int, str], holes: frozenset[str]) -> dict[int, st
     }
 
 
+def _words(line: str) -> list[str]:
+    # Most rows have no letters, and the pattern is slow to find that out.
+    return [] if line.isascii() and not line.islower() else _WORD.findall(line)
+
+
 def _has_word(line: str, holes: frozenset[str]) -> bool:
     """Whether some run of letters is too varied to be squares, holes, a start and an end."""
-    words = map(set, set(_WORD.findall(line)))
+    words = map(set, set(_words(line)))
     return any(len(word) > 2 and len(word - holes - set("sexo")) > 1 for word in words)
 
 
@@ -93,14 +97,14 @@ def _without_titles(
 ) -> tuple[dict[int, str], list[str]]:
     """The lines of the drawing, and the text above and below it."""
     wordless = {n: line for n, line in lines.items() if not _has_word(line, holes)}
-    letters = Counter("".join("".join(_WORD.findall(line)) for line in wordless.values()))
+    letters = Counter("".join("".join(_words(line)) for line in wordless.values()))
     # A letter that draws squares is frequent. Any other marks a title, or a slip in a row.
     symbols = holes | set(".#se") | {letter for letter, count in letters.items() if count > 4}
 
     def is_row(line: str) -> bool:
         if _SIZE_TITLE.fullmatch(line) or _is_letter_axis(line) or line.startswith(("%", "//")):
             return line[0] in holes
-        foreign = [letter for letter in "".join(_WORD.findall(line)) if letter not in symbols]
+        foreign = [letter for letter in "".join(_words(line)) if letter not in symbols]
         drawing = sum(map(line.count, symbols - set("se")))
         return set(foreign) <= set("xo") or len(foreign) < drawing
 
@@ -131,7 +135,7 @@ def _begins_like(row: str, line: str) -> bool:
 
 
 def _is_letter_axis(line: str) -> bool:
-    letters = _WORD.findall(line)
+    letters = _words(line)
     if not letters or not letters[0].startswith("a") or re.search(r"[\d.#]", line):
         return False
     letters = list(letters[0]) if len(letters) == 1 else letters
@@ -158,14 +162,18 @@ def _split(lines: dict[int, str], holes: frozenset[str]) -> list[Row]:
     return [Row(n, _cells_of(row)) for n, row in words.items()]
 
 
+def _is_number(word: str) -> bool:
+    return word.removeprefix("-").isdecimal()
+
+
 def _is_cell(word: str, longest_run: int) -> bool:
-    return bool(_NUMBER.fullmatch(word)) or word == word[:1] * min(len(word), longest_run)
+    return _is_number(word) or word == word[:1] * min(len(word), longest_run)
 
 
 def _cells_of(words: list[str]) -> list[str]:
     if len(words) == 1:
         return list(words[0])
-    return [cell for word in words for cell in ([word] if _NUMBER.fullmatch(word) else word)]
+    return [cell for word in words for cell in ([word] if _is_number(word) else word)]
 
 
 def _split_at(separator: str, lines: dict[int, str], holes: frozenset[str]) -> list[Row] | None:

@@ -81,6 +81,8 @@ def _part(table: Table, part: Part, caption: str, notes: str) -> str:
     note = [rf"\par\smallskip{{\footnotesize\raggedright {notes}\par}}"] if notes else []
     if sum(max(map(len, row)) for row in part.rows) <= _FLOAT_HEIGHT:
         lines = [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}\smallskip", style]
+        # Without graphicx the table is merely not shrunk.
+        lines += [r"\providecommand{\resizebox}[3]{#3}"]
         lines += [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
         lines += [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\bottomrule"]
         lines += [r"\end{tabular}}", *note, r"\end{table}"]

@@ -21,7 +21,7 @@ def text_table(table: Table) -> str:
         for row in table.rows
     ]
     parts = [_part(part, table.align) for part in fit([table.headers, *rows], table.align, PAGE)]
-    notes = [text_paragraph(" ".join(table.notes))] if table.notes else []
+    notes = ["\n".join(wrap(" ".join(table.notes), PAGE))] if table.notes else []
     return "\n\n".join([*parts, *notes])
 
 

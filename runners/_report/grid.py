@@ -96,6 +96,10 @@ class Column:
     def outcomes(self) -> Counter[str]:
         return Counter(status for runs in self.cells.values() for status in runs.statuses)
 
+    @cached_property
+    def was_wrong(self) -> bool:
+        return any(runs.wrong for runs in self.cells.values())
+
     def has(self, metric: Metric) -> bool:
         return metric.name in MEASURED or metric.name in self._numbers_recorded
 

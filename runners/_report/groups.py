@@ -58,7 +58,7 @@ def group_table(grid: Grid, keys: list[str], metric: Metric) -> Table:
         what, notes = "PAR-2 (s)", [par2_note(limit)]
     else:
         what, notes = f"Median {metric.title}", ["An unsolved problem counts as infinite."]
-    notes.append("In parentheses: problems solved, of those run. Bold: the least of its row.")
+    notes.append("In parentheses: problems solved, of those run. The least of each row is marked.")
     if any(len(pooled) > 1 for pooled in members.values()):
         notes.append("Models that differ in other ways are pooled.")
     if left_out := [column.label for column in grid.columns if column not in columns]:

@@ -99,8 +99,7 @@ def _pair(medians: Medians, baseline: Column | None) -> tuple[Column, Column]:
 
     def weakness(column: Column) -> tuple[bool, bool, int, float]:
         solved = _finite(medians[column].values())
-        wrong = any(runs.wrong for runs in column.cells.values())
-        return wrong, not column.first.exact, -len(solved), sum(solved)
+        return column.was_wrong, not column.first.exact, -len(solved), sum(solved)
 
     first = baseline if baseline and baseline in medians else next(iter(medians))
     return first, min((column for column in medians if column is not first), key=weakness)

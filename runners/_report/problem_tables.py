@@ -26,7 +26,10 @@ def comparison_table(grid: Grid, metric: Metric, *, brief: bool) -> Table:
     rows = []
     for row in grid.rows:
         cells = [column.cells.get(row) for column in grid.columns]
-        best = _best(cells, metric, with_ties=not brief)
+        # A model that always says infeasible is right now and then, and very quick about it.
+        pairs = zip(grid.columns, cells, strict=True)
+        credible = [runs for column, runs in pairs if row.finding.has_tour or not column.was_wrong]
+        best = _best(credible, metric, with_ties=not brief)
         shown = [_measured(runs, metric, runs in best, brief) for runs in cells]
         rows.append([Cell(row.title), Cell(_answer(row)), *shown])
     headers = ["problem", "answer", *(column.label for column in grid.columns)]

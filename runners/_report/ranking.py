@@ -43,7 +43,7 @@ def find_baseline(grid: Grid, word: str | None, metric: Metric) -> Column | None
     """By default, the first exact model that recorded the metric and gave no wrong answer."""
     if word is None:
         able = [column for column in grid.exact if column.has(metric)]
-        return min(able, key=lambda column: Status.WRONG in column.outcomes(), default=None)
+        return min(able, key=lambda column: column.was_wrong, default=None)
     named = (
         [c for c in grid.columns if c.label == word]
         or [c for c in grid.columns if word in (c.first.label, c.first.model)]

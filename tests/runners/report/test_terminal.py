@@ -19,6 +19,12 @@ def test_the_fastest_is_marked_and_a_wrong_answer_never_is():
     assert first_row(records) == ["p", "tour", "2.00", "0.500*", "wrong", "wrong"]
 
 
+def test_a_liar_is_not_the_fastest_where_it_is_right_by_luck():
+    records = [run(problem, "liar", "infeasible", seconds=0.1) for problem in "pq"]
+    records += [run("p", "a", "infeasible"), run("q", "a")]
+    assert first_row(records) == ["p", "unconfirmed", "0.100", "1.00*"]
+
+
 def test_presolved_and_skipped_cells_say_so():
     records = [run("p", "a", "infeasible", presolve=True, presolved=True)]
     records.append(run("p", "b", "timeout", presolve=True, skipped=True))

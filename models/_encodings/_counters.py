@@ -3,11 +3,11 @@
 A counter says how a position is written in bits, and what the bits of the next position are.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from models import Arcs, Formula, Graph
+from models._encodings._steps import known_parities
 
 # For each width, the bits (from 1) whose XOR feeds a register that runs through all nonzero states.
 _TAPS = {
@@ -111,7 +111,7 @@ class Ring:
 
 
 def count_along(
-    cnf: Formula, graph: Graph, arcs: Arcs, root: int, counter: Counter, suffix: str = ""
+    cnf: Formula, graph: Graph, arcs: Arcs, root: int, counter: Counter, pin: bool, suffix: str = ""
 ) -> list[list[int]]:
     """Gives each vertex a position, which every arc but the one into the root moves on by one.
 
@@ -122,23 +122,26 @@ def count_along(
     with cnf.family("valid position" + suffix):
         for own in bits:
             counter.restrict(cnf, own)
-    with cnf.family("root position" + suffix):
-        cnf.spell(bits[root], counter.state(0))
     with cnf.family("next position" + suffix):
         for u, others in enumerate(graph.neighbours):
             following = counter.following(cnf, bits[u])
             for v in others:
                 if v != root:
                     cnf.equal(following, bits[v], when=[arcs[u, v]])
-    with cnf.family("last position" + suffix):
-        last = counter.state(graph.n - 1)
-        for u in graph.neighbours[root]:
-            cnf.spell(bits[u], last, when=[arcs[u, root]])
+    if pin:
+        with cnf.family("root position" + suffix):
+            cnf.spell(bits[root], counter.state(0))
+        with cnf.family("last position" + suffix):
+            last = counter.state(graph.n - 1)
+            for u in graph.neighbours[root]:
+                cnf.spell(bits[u], last, when=[arcs[u, root]])
     return bits
 
 
-def fix_parities(cnf: Formula, bits: Sequence[list[int]], parities: dict[int, int]) -> None:
-    """Sets the lowest bit of each binary position whose parity is known."""
+def fix_parities(cnf: Formula, graph: Graph, arcs: Arcs, root: int, bits: list[list[int]]) -> None:
+    """Sets the lowest bit of the last binary position, and of each whose parity is known."""
     with cnf.family("parity"):
-        for vertex, parity in parities.items():
+        for vertex, parity in known_parities(graph, root).items():
             cnf.spell(bits[vertex][:1], parity)
+        for u in graph.neighbours[root]:
+            cnf.spell(bits[u][:1], graph.n - 1, when=[arcs[u, root]])

@@ -8,6 +8,7 @@ Root = Annotated[Literal["min-degree", "first"], "the vertex at which the cycle 
 Symmetry = Annotated[bool, "allow a tour in one of its two directions only"]
 Prune = Annotated[bool, "rule out positions by distance and parity"]
 Implied = Annotated[bool, "add clauses that follow from the others"]
+Pin = Annotated[bool, "fix the positions of the root and of the last vertex"]
 
 
 def choose_root(graph: Graph, rule: Root = "min-degree") -> int:

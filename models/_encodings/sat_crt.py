@@ -6,9 +6,9 @@ Variables    arc[u, v]: the cycle goes from u to v
 Constraints  one successor, one predecessor: each vertex is left once and entered once
              for each modulus q:
                  valid position mod q: the bits spell a residue
-                 root position mod q: the root has residue 0
+                 root position mod q (pin=on): the root has residue 0
                  next position mod q: an arc adds one, unless it enters the root
-                 last position mod q: an arc into the root comes from residue n - 1
+                 last position mod q (pin=on): an arc into the root comes from residue n - 1
              parity (prune=on): in a bipartite graph, the residue modulo 2 is the vertex's colour
              no u-turns (implied=on), one direction (symmetry=on): see Formula
              cuts: see below
@@ -36,8 +36,7 @@ from models._encodings._counters import (
     count_along,
     fix_parities,
 )
-from models._encodings._steps import known_parities
-from models._encodings._tuning import Implied, Prune, Root, Symmetry, rooted_arcs
+from models._encodings._tuning import Implied, Pin, Prune, Root, Symmetry, rooted_arcs
 from models._model import Options
 from models._tour_variables import Value
 
@@ -65,15 +64,16 @@ def sat_crt(
     symmetry: Symmetry = True,
     prune: Prune = True,
     implied: Implied = True,
+    pin: Pin = True,
 ) -> Arcs:
     """Successor arcs, with positions modulo small coprime numbers (Chinese remainders)."""
     arcs, first = rooted_arcs(cnf, graph, root, symmetry, implied)
     moduli = moduli or default_moduli(graph.n)
     for modulus in moduli:
         counter = _counter(modulus)
-        bits = count_along(cnf, graph, arcs, first, counter, f" mod {modulus}")
+        bits = count_along(cnf, graph, arcs, first, counter, pin, f" mod {modulus}")
         if prune and isinstance(counter, Binary):
-            fix_parities(cnf, bits, known_parities(graph, first))
+            fix_parities(cnf, graph, arcs, first, bits)
 
     def cut_subtours(value: Value) -> None:
         cycles = arcs.cycles(value)

@@ -4,10 +4,10 @@ Variables    arc[u, v]: the cycle goes from u to v
              bits[v]: the register's state at v, in the fewest bits k with 2^k - 1 >= n
 Constraints  one successor, one predecessor: each vertex is left once and entered once
              valid position: no state is all zeros
-             root position: the root has the first state
+             root position (pin=on): the root has the first state
              next position: an arc shifts the register once, unless it enters the root. The
                  period is 2^k - 1, so a cycle without the root would need n vertices or more.
-             last position: an arc into the root comes from the state after n - 1 shifts
+             last position (pin=on): an arc into the root comes from the state after n - 1 shifts
              no u-turns (implied=on), one direction (symmetry=on): see Formula
 Redundant    every family but next position, each given the rest: a counter that cannot wrap
              round and the root's two positions each force a cycle of n vertices
@@ -17,7 +17,7 @@ Source       Johnson, IP.com disclosure IPCOM000237123D, 2014
 
 from models import Arcs, Formula, Graph, cnf_model
 from models._encodings._counters import ShiftRegister, count_along
-from models._encodings._tuning import Implied, Root, Symmetry, rooted_arcs
+from models._encodings._tuning import Implied, Pin, Root, Symmetry, rooted_arcs
 
 
 @cnf_model
@@ -27,8 +27,9 @@ def sat_lfsr(
     root: Root = "min-degree",
     symmetry: Symmetry = True,
     implied: Implied = True,
+    pin: Pin = True,
 ) -> Arcs:
     """Successor arcs, with positions as the states of a shift register."""
     arcs, first = rooted_arcs(cnf, graph, root, symmetry, implied)
-    count_along(cnf, graph, arcs, first, ShiftRegister(width=graph.n.bit_length()))
+    count_along(cnf, graph, arcs, first, ShiftRegister(width=graph.n.bit_length()), pin)
     return arcs

@@ -29,12 +29,13 @@ WITH_STEPS = [
     [
         *WITH_STEPS[1::2],
         f"sat-unary:{PLAIN}:prune=off:implied=off:amo=ladder",
-        f"sat-adder:{PLAIN}:prune=off:implied=off:amo=bitwise",
+        f"sat-adder:{PLAIN}:pin=on:prune=off:implied=off:amo=bitwise",
         f"sat-lfsr:{PLAIN}:implied=off:amo=commander",
         f"sat-crt:{PLAIN}:prune=off:implied=off:amo=product",
         f"sat-elimination:{PLAIN}:implied=off:amo=seqcounter",
         "sat-crt:moduli=2:implied=off",
-        "sat-crt:moduli=5+3",
+        "sat-crt:moduli=5+3:pin=off",
+        "sat-lfsr:pin=off",
         "cpsat-circuit:symmetry=on:search=restarts",
     ],
 )

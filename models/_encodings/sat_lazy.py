@@ -1,13 +1,69 @@
-"""Degree constraints alone, with cuts added when subtours appear."""
+"""Degree constraints alone, with cuts added when subtours appear.
 
-from collections.abc import Iterator
+Variables    edge[u, v]: the cycle joins u and v
+Constraints  degree: each vertex has exactly two edges
+             cut: at least two edges leave a subtour's vertices; added when that subtour appears
+Size         m variables and 2n cardinality constraints, before the cuts
+Source       the lazy loop: Soh and others 2014, doi:10.1007/978-3-319-11558-0_52
+             cut sets: Ohashi and others, SAT 2025, doi:10.4230/LIPIcs.SAT.2025.24
 
-from models import Graph, Run, tour_model
+The loop, and the techniques that the options switch, are in models/_lazy, one to a file.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal
+
+from models import Graph, Run
+from models._lazy.settings import Settings
+from models._model import declare
+from models._tour_function import TourFunction
+
+_Solver = Literal[
+    "auto", "cadical195", "cadical153", "glucose4", "gluecard4", "minicard", "minisat22"
+]
+
+_UNTUNED = dict.fromkeys(("flow", "reroute", "sweep", "eliminate", "reorder", "early-cuts"), "off")
+_PRESETS = {
+    "tuned": {},
+    "plain": _UNTUNED | {"solver": "cadical195"},
+    "paper": _UNTUNED | {"solver": "cadical195", "variables": "arcs"},
+}
 
 
-@tour_model(takes="graph", exact=True, lazy=True, imports=("models._lazy.loop",))
-def sat_lazy(graph: Graph, run: Run, merge: bool = True) -> Iterator[list[int]]:
+class _ModelWithPresets(TourFunction):
+    def resolve(self, typed: Mapping[str, str]) -> dict[str, Any]:
+        preset = self.options["preset"].parse("preset", typed.get("preset", "tuned"))
+        return super().resolve({**_PRESETS[preset], **typed})
+
+
+def _sat_lazy(
+    graph: Graph,
+    run: Run,
+    preset: Annotated[Literal["tuned", "plain", "paper"], "sets the other options"] = "tuned",
+    variables: Annotated[Literal["edges", "arcs"], "undirected or directed"] = "edges",
+    solver: Annotated[_Solver, "auto picks one for each formula"] = "auto",
+    merge: Annotated[bool, "repair a cover by merging its subtours"] = True,
+    reroute: Annotated[bool, "merge by swapping more than two edges, too"] = True,
+    flow: Annotated[bool, "find the first cover of a two-coloured graph as a flow"] = True,
+    reorder: Annotated[bool, "number the vertices so that neighbours are close"] = True,
+    early_cuts: Annotated[bool, "cut off the subtours from before merging, too"] = True,
+    sweep: Annotated[bool, "decide a hard, thin graph by dynamic programming"] = True,
+    eliminate: Annotated[bool, "on a hard graph, eliminate vertices of low degree"] = True,
+) -> Iterator[list[int]]:
     """The tuned path: edge variables, with cuts added only when subtours appear."""
     from models._lazy.loop import hamiltonian_cycles
 
-    return hamiltonian_cycles(graph, run, merge)
+    settings = Settings(
+        variables, solver, merge, flow, reroute, sweep, eliminate, reorder, early_cuts
+    )
+    return hamiltonian_cycles(graph, run, settings)
+
+
+sat_lazy = declare(
+    _ModelWithPresets,
+    _sat_lazy,
+    name="sat-lazy",
+    takes="graph",
+    lazy=True,
+    imports=("models._lazy.loop", "pysat.solvers"),
+)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models._problems.graph import Ints
+from models._problems.graph import Graph, Ints
 
 
 class Cover:
@@ -32,3 +32,8 @@ class Cover:
 
     def rejoin(self, vertex: int, old: int, new: int) -> None:
         (self.one if self.one[vertex] == old else self.other)[vertex] = new
+
+    def chosen(self, graph: Graph) -> Ints:
+        """The cover's edges, as indices into `graph.edge_array`."""
+        u, v = graph.edge_array.T
+        return np.flatnonzero((np.array(self.one)[u] == v) | (np.array(self.other)[u] == v))

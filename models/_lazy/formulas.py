@@ -1,0 +1,98 @@
+"""The two ways to state degree constraints and cuts: on edges, and on arcs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Set
+
+import numpy as np
+
+from models._lazy.clauses import Clauses
+from models._problems.graph import Graph, Ints
+
+# For each vertex, its neighbours, each with the literal that joins the two.
+Links = list[dict[int, int]]
+
+# Beyond this, "at least two cross" costs more clauses than it saves rounds.
+_WIDEST_DOUBLE_CUT = 24
+
+
+class LazyFormula(ABC):
+    """Its assignments are covers of the graph by cycles."""
+
+    def __init__(self, graph: Graph, solver: str) -> None:
+        self.graph = graph
+        self.clauses = Clauses(solver)
+
+    @abstractmethod
+    def chosen(self) -> Ints:
+        """The edges of the last assignment, as indices into `graph.edge_array`."""
+
+    @abstractmethod
+    def add_cut(self, inside: Set[int]) -> None:
+        """Says that the cycle leaves this proper subset of the vertices."""
+
+    @abstractmethod
+    def block(self, chosen: Ints) -> None:
+        """Rules out one cycle."""
+
+    def prefer(self, chosen: Ints) -> None:  # noqa: B027
+        """Has the next assignment begin from this cover, where the variables allow that."""
+
+
+class EdgeFormula(LazyFormula):
+    """edge[u, v]: the cycle joins u and v. Each vertex has exactly two edges."""
+
+    def __init__(self, graph: Graph, solver: str) -> None:
+        super().__init__(graph, solver)
+        self.edges = self.clauses.variables(len(graph.edges))
+        self.links: Links = [{} for _ in range(graph.n)]
+        for (u, v), edge in zip(graph.edges, self.edges, strict=True):
+            self.links[u][v] = self.links[v][u] = edge
+        for links in self.links:
+            self.clauses.exactly_two(list(links.values()))
+
+    def chosen(self) -> Ints:
+        return np.flatnonzero(self.clauses.truth(self.edges))
+
+    def add_cut(self, inside: Set[int]) -> None:
+        crossing = [link for u in inside for v, link in self.links[u].items() if v not in inside]
+        if len(crossing) <= _WIDEST_DOUBLE_CUT:
+            self.clauses.at_least_two(crossing)
+        else:
+            self.clauses.add(crossing)
+
+    def block(self, chosen: Ints) -> None:
+        self.clauses.add((-self.edges.start - chosen).tolist())
+
+    def prefer(self, chosen: Ints) -> None:
+        literals = -np.arange(self.edges.start, self.edges.stop)
+        literals[chosen] *= -1
+        self.clauses.prefer(literals.tolist())
+
+
+class ArcFormula(LazyFormula):
+    """arc[u, v]: the cycle goes from u to v. Each vertex is left once and entered once, and no
+    edge is used in both directions."""
+
+    def __init__(self, graph: Graph, solver: str) -> None:
+        super().__init__(graph, solver)
+        self.arcs = self.clauses.variables(2 * len(graph.edges))
+        self.leaving: Links = [{} for _ in range(graph.n)]
+        for (u, v), forward in zip(graph.edges, self.arcs[::2], strict=True):
+            self.leaving[u][v], self.leaving[v][u] = forward, forward + 1
+            self.clauses.add([-forward, -forward - 1])
+        for u, arcs in enumerate(self.leaving):
+            self.clauses.exactly_one(list(arcs.values()))
+            self.clauses.exactly_one([self.leaving[v][u] for v in arcs])
+
+    def chosen(self) -> Ints:
+        return np.flatnonzero(self.clauses.truth(self.arcs)) // 2
+
+    def add_cut(self, inside: Set[int]) -> None:
+        crossing = [(u, v) for u in inside for v in self.leaving[u] if v not in inside]
+        self.clauses.add([self.leaving[u][v] for u, v in crossing])
+        self.clauses.add([self.leaving[v][u] for u, v in crossing])
+
+    def block(self, chosen: Ints) -> None:
+        # Some other edge is used, in either direction.
+        others = np.delete(np.reshape(self.arcs, (-1, 2)), chosen, axis=0)
+        self.clauses.add(others.ravel().tolist())

@@ -1,0 +1,16 @@
+"""The options of sat-lazy, as its parts read them. They are explained in sat_lazy.py."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    variables: str
+    solver: str
+    merge: bool
+    flow: bool
+    reroute: bool
+    sweep: bool
+    eliminate: bool
+    reorder: bool
+    early_cuts: bool

@@ -78,12 +78,13 @@ class _Cycles:
         places = defaultdict(list)
         for vertex in swap:
             places[self._name.item(vertex)].append((self._place.item(vertex), vertex))
-        taken_out = dict(zip(swap[1::2], (*swap[2::2], swap[0]), strict=True))
+        taken_out = {frozenset((swap[index - 1], swap[index])) for index in range(0, len(swap), 2)}
         # Taking edges out leaves paths. Each end knows the other, and whether it lies ahead.
         far_end = {}
         for ends in places.values():
-            ordered = [vertex for _, vertex in sorted(ends)]
-            if taken_out.get(ordered[0]) == ordered[1] or taken_out.get(ordered[1]) == ordered[0]:
+            ends.sort()
+            ordered = [vertex for _, vertex in ends]
+            if ends[0][0] + 1 == ends[1][0] and frozenset(ordered[:2]) in taken_out:
                 ordered.append(ordered.pop(0))
             for first, last in zip(ordered[::2], ordered[1::2], strict=True):
                 far_end[first], far_end[last] = (last, True), (first, False)

@@ -214,5 +214,5 @@ def _draw_unsolved(
     axes.axhspan(high, top, color="0.93", linewidth=0)
     for number, label in enumerate(failing, 1):
         sizes = [size for size, value in curves[label].items() if value == math.inf]
-        style = dict(styles[label], linestyle="none", markersize=4.5)
+        style: dict[str, Any] = dict(styles[label], linestyle="none", markersize=4.5)
         axes.plot(sizes, [high * lane**number] * len(sizes), **style)

@@ -37,7 +37,8 @@ class ClusterWorkers:
         if not address.strip():
             raise InputError("--scheduler is empty: give it an address such as tcp://HOST:8786")
         # What goes wrong reaches the user as one message of ours, not as Dask's tracebacks.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+        for logger in ("distributed", "distributed.client"):
+            logging.getLogger(logger).setLevel(logging.CRITICAL + 1)
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:

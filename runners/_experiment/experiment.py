@@ -18,7 +18,7 @@ DEFAULT_FAMILIES = (
     # Warnsdorff's rule gives up from here, although there is a tour.
     Family(("8x8",), ProblemOptions(start="4,5"), name="open"),
     Family(("4x4",), name="no tour"),
-    Family(("6x6", "8x8"), ProblemOptions(closed=True), name="closed"),
+    Family(("6x6", "8x8", "20x20"), ProblemOptions(closed=True), name="closed"),
 )
 
 

@@ -22,7 +22,7 @@ def read_lines(path: Path, convert: Callable[[dict[str, Any]], Item]) -> Iterato
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
             try:
-                fields = json.loads(line)
+                fields = json.loads(_without_tour(line).decode().removeprefix("\ufeff"))
                 if fields["format"] > FORMAT:
                     raise InputError(
                         f"{path} has format {fields['format']}, and this version of "
@@ -37,6 +37,12 @@ def read_lines(path: Path, convert: Callable[[dict[str, Any]], Item]) -> Iterato
     if damaged:
         others = f" and {len(damaged) - 1:,} more" if len(damaged) > 1 else ""
         say(f"warning: {path}: left out line {damaged[0]}{others}, which could not be read")
+
+
+def _without_tour(line: bytes) -> bytes:
+    """No reader wants the tour that ends a run's line, and parsing it is most of the work."""
+    head, key, tour = line.rpartition(b', "tour": [')
+    return head + b"}" if key and tour.translate(None, b"0123456789[], ") == b"}\n" else line
 
 
 def append_line(path: Path, fields: Mapping[str, Any]) -> None:

@@ -41,7 +41,8 @@ def start_method() -> str:
 class Isolator:
     """Runs tasks one at a time, each in a new process. For several at once, use several of these.
 
-    Each set of imports has its own supervisor, so no run's memory holds another model's solver.
+    Where children are forked, each set of imports has its own supervisor, so that no run's memory
+    holds another model's solver.
     """
 
     def __init__(self) -> None:
@@ -73,15 +74,16 @@ class Isolator:
     ) -> Ending:
         """Calls `task(channel)` in a child. `on_item` gets what the task emits."""
         pickled_task = cloudpickle.dumps(task)
+        loaded = imports if self._forks else ()
         with self._lock:
             if self.closed:
                 return Ending(failure=Status.ERROR, reason="it was cancelled before it began")
-            if imports not in self._supervisors or not self._supervisors[imports].is_alive():
-                self._supervisors[imports] = _Supervisor(self._forks, imports)
-            supervisor = self._supervisors[imports]
+            if loaded not in self._supervisors or not self._supervisors[loaded].is_alive():
+                self._supervisors[loaded] = _Supervisor(self._forks, loaded)
+            supervisor = self._supervisors[loaded]
         message = None
         try:
-            supervisor.send((pickled_task, limits))
+            supervisor.send((pickled_task, imports, limits))
             while (message := supervisor.receive()) is not None:
                 if isinstance(message, Ending):
                     return replace(message, value=message.value and pickle.loads(message.value))
@@ -93,7 +95,7 @@ class Isolator:
         finally:
             if not isinstance(message, Ending):
                 with self._lock:
-                    if self._supervisors.pop(imports, None):
+                    if self._supervisors.pop(loaded, None):
                         supervisor.kill()
                 supervisor.close_pipes()
 

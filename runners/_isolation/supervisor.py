@@ -30,6 +30,8 @@ _MEMORY_POLL_SECONDS = 0.02
 _PROGRESS_SECONDS = 0.2
 # Loading a model is off the clock, but must not hang for ever.
 _SETUP_SECONDS = 300
+# Nearly every task needs these, and importing them would take longer than a short run.
+_COMMON_IMPORTS = ("numpy.random", "runners._experiment.checked_run")
 
 
 def serve() -> None:
@@ -45,21 +47,25 @@ def serve() -> None:
         replies.flush()
 
     with suppress(EOFError, OSError, pickle.UnpicklingError):
-        forks, imports = pickle.load(requests)
+        forks, preloaded = pickle.load(requests)
         if forks and sys.platform != "win32":
             os.register_at_fork(after_in_child=requests.close)
             os.register_at_fork(after_in_child=replies.close)
-            _preload(imports)
+            _preload(preloaded)
         context = multiprocessing.get_context("fork" if forks else "spawn")
         while True:
-            task, limits = pickle.load(requests)
+            task, imports, limits = pickle.load(requests)
             reply(_supervise(context, task, imports, limits, reply))
     os._exit(0)
 
 
 def _preload(imports: tuple[str, ...]) -> None:
-    for module in imports:
-        # The child imports it again, and reports the error as its own.
+    # The child imports what it needs again, and reports an error as its own.
+    with suppress(Exception):
+        from models._catalog import built_in_models
+
+        built_in_models()
+    for module in (*_COMMON_IMPORTS, *imports):
         with suppress(Exception):
             importlib.import_module(module)
     # A child's collector would otherwise walk, and so copy, every page that it inherited.

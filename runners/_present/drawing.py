@@ -11,7 +11,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.colors import LinearSegmentedColormap, ListedColormap
+from matplotlib.colors import LinearSegmentedColormap, ListedColormap, to_hex
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -98,6 +98,9 @@ class Canvas:
         if self._numbered:
             self._discs(points, numbers, _PROGRESS(np.linspace(0, 1, len(tour))))
         self._end("start", points[:1], numbers[:1])
+        if not self._numbered:
+            for label, share in (("early", 0.05), ("midway", 0.5), ("late", 0.95)):
+                self.add_to_key(label, to_hex(_PROGRESS(share)), None)
         if len(tour) > 1:
             self._end("end", points[-1:], numbers[-1:])
         if fault and fault.steps:
@@ -266,7 +269,7 @@ def graph_canvas(problem: Problem, tour: Ints | None) -> Canvas:
 
     def place(labels: Ints) -> Points:
         angles = np.array([seat[label] for label in labels.tolist()]) * 2 * math.pi / len(seat)
-        return radius * np.column_stack([np.sin(angles), np.cos(angles)])
+        return np.column_stack([radius * np.sin(angles), radius * np.cos(angles)])
 
     reach = radius + 0.5
     canvas = Canvas(2 * reach, 2 * reach, place, problem.layout.labels, on_board=False)
@@ -275,7 +278,8 @@ def graph_canvas(problem: Problem, tour: Ints | None) -> Canvas:
     canvas.axes.add_collection(
         LineCollection(chords, colors=_FAINT, linewidths=canvas.line_width / 2, zorder=1)
     )
-    canvas.axes.scatter(*points.T, s=(0.3 * canvas.unit) ** 2, color=_FAINT, lw=0, zorder=1)
+    x, y = points.T
+    canvas.axes.scatter(x, y, s=(0.3 * canvas.unit) ** 2, color=_FAINT, lw=0, zorder=1)
     canvas.axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
     canvas.axes.set_axis_off()
     return canvas

@@ -281,7 +281,7 @@ def _without_row_labels(cells: Ints) -> Ints:
 def _height(cells: Ints) -> int:
     """The rows of one grid, where several follow each other with nothing between them."""
     steps = cells[cells > 0]
-    rows, columns = cells.shape
+    rows, columns = map(int, cells.shape)
     different = distinct(steps)
     grids = round(len(steps) / different) if different else 1
     if grids > 1:

@@ -122,6 +122,7 @@ _RULES: list[tuple[str, str, _Replacement]] = [
     (r"dtype", r"dtype=[\w.]++", ""),
     (r"\[,1\]", r"\[, *+(\d++)\]|\[ *+(\d++),\]", r" \1\2 "),
     # Brackets: JSON, Python, Java, C, MATLAB
+    (r'"(?:tour|route)": ?(?:null|\[\s*+[\[\d])', r'": ?"(?:[^"\\\n]|\\.)*+"', '": '),
     (r'": ?\[', r'"(\w++)": ?\[(?:[^:{}\]]*+\])++', _json_array),
     (r";", rf"\[{_INSIDE}*+\]", _matlab_rows),
     (

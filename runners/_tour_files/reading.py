@@ -46,12 +46,9 @@ def find_tours(text: str, reading: Reading) -> list[Written]:
     if not tours and lines == len(rows) > 0 and reading.skipped:
         reading.skipped.clear()
         cells = np.concatenate([row.cells for row in rows])
-        notation = "grid" if len(cells) == 1 and 0 <= cells[0] <= 1 else "flat"
-        tours.append(
-            Written(
-                notation, cells[None] if notation == "grid" else cells, rows[0].line, rows[-1].line
-            )
-        )
+        flat = Written("flat", cells, rows[0].line, rows[-1].line)
+        is_one_square = cells.tolist() in ([0], [1])
+        tours.append(replace(flat, notation="grid", values=cells[None]) if is_one_square else flat)
     if not tours:
         shapes = "a grid of step numbers, chess squares (a1 b3 ...) or coordinates (0,0 1,2 ...)"
         raise InputError(

@@ -24,7 +24,7 @@ Numbers = NDArray[np.int64]
 NUMBER, PAIR, SQUARE, SYMBOL, EMPTY, WORD, COLON = "npsyewc"
 LARGEST = 2**31 - 1
 
-_COORDINATE = r"""\ ?(?:["']?[^\W\d]++["']?\ ?[:=]\ ?)?0\.?"""
+_COORDINATE = r"""\ ?(?:["']?[^\W\d]++["']?\ ?[:=]\ ?)?["']?0[."']?"""
 _TOKEN = rf"""
     (?P<p> [(\[{{<]{_COORDINATE}\ ?[,;\ ]{_COORDINATE}\ ?[)\]}}>]
          | (?<!,)(?<!,\ )0\ ?,\ ?0(?!\ ?,) | \b[Rr]0[Cc]0\b

@@ -2,6 +2,8 @@
 
 import json
 import pprint
+import random
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -149,6 +151,8 @@ SHAPES = {
     "json grid, indented": lambda g: json.dumps({"n": 30, "board": g, "ok": True}, indent=2),
     "json path": lambda g: json.dumps({"holes": [[9, 9], [7, 8], [9, 7]], "path": squares(g)}),
     "json path, indented": lambda g: json.dumps({"start": [3, 1], "tour": squares(g)}, indent=1),
+    "json, squares in a remark": lambda g: json.dumps({"note": "a1 b3 c5", "tour": squares(g)}),
+    "json, numbers as text": lambda g: json.dumps(np.array(squares(g)).astype(str).tolist()),
     "json objects": lambda g: json.dumps([{"row": r, "col": c} for r, c in squares(g)]),
     "json steps": lambda g: json.dumps(
         [{"step": i, "x": r, "y": c} for i, (r, c) in enumerate(squares(g))], indent=2
@@ -352,3 +356,16 @@ def test_a_route_counts_from_zero_unless_told():
     assert "not a square" in verify("6,7 8,8", "8x8", route=True)[0].fault.message
     assert verify("6,7 8,8", "8x8", route=True, one_based=True)[0].fault is None
     assert "not visited" in verify("0,0->1,2->2,4")[0].fault.message
+
+
+def test_damage_gives_a_message_or_a_verdict_and_never_another_legal_tour():
+    rng = random.Random(0)
+    for name in [*SHAPES] * 2:
+        text = SHAPES[name](SWAPPED)
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(text))
+            text = (
+                text[:at] + rng.choice(["", *"\n,[]#-.0x", "\n\n"]) + text[at + rng.randint(0, 9) :]
+            )
+        with suppress(InputError):
+            assert any(verdict.fault for verdict in verify(text)), text

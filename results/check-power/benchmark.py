@@ -18,7 +18,7 @@ from models._catalog import built_in_models, choose_model
 from runners._check.batches import Batch, isolated_batch
 from runners._check.case_text import Case
 from runners._check.examination import examine
-from runners._check.planted_cases import PlantedCase, planted_cases
+from runners._check.planted_cases import PlantedCase
 from runners._check.probe import is_encoding
 from runners._check.trial import Candidate, Finding, Result
 from runners._experiment.machine import this_machine
@@ -78,10 +78,10 @@ def mutants(name: str) -> Iterator[tuple[str, str, str | None]]:
 
 
 def _families(name: str) -> list[str]:
-    """Those of sat-crt depend on the size, so it is built at each size that the check tries."""
-    sizes = {case.n for case in planted_cases(0, True, False)} if name == "sat-crt" else {10}
+    """Those of sat-crt depend on the size. These sizes have every modulus that it uses to 300."""
     candidate = Candidate(choose_model(name))
-    findings = [candidate.try_case(PlantedCase(n, True, "tour"), {}) for n in sorted({8, *sizes})]
+    sizes = (8, 10, 15, 30, 60, 250) if name == "sat-crt" else (10,)
+    findings = [candidate.try_case(PlantedCase(n, True, "tour"), {}) for n in sizes]
     return list(dict.fromkeys(family for finding in findings for family in finding.families))
 
 

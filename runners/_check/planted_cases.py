@@ -22,7 +22,8 @@ Plant = Literal["tour", "pair", "ring", "joined"]
 FEWEST_VERTICES = 8
 MOST_VERTICES = 300
 # A counter of b bits fails near 2^b vertices. The reduction adds one to an open problem.
-_CLOSED_SIZES = (10, 15, 16, 17, 20, 30, 31, 32, 33, 36, 63, 64, 65, 127, 128, 129, 255, 256, 257)
+_CLOSED_SIZES = (10, 15, 16, 17, 20, 30, 31, 32, 33, 36, 60, 63, 64, 65, 127, 128, 129, 250)
+_CLOSED_SIZES_WITHOUT_PAIRS = (255, 256, 257)  # 250 and 300 hold every length that these would
 _OPEN_SIZES = (14, 15, 16, 30, 31, 32, 64, 128)
 # With n^2 variables, one formula of 257 vertices is all that there is time for.
 _FEWER_SIZES = (10, 15, 16, 17, 30, 31, 32, 33, 64, 65, 129)
@@ -86,7 +87,8 @@ def _ring(vertices: list[int]) -> Iterator[tuple[int, int]]:
 
 def planted_cases(seed: int, held: bool, quadratic: bool) -> list[PlantedCase]:
     """`held` is for encodings. `quadratic` is for those with a variable for each step."""
-    sizes = [(n, True) for n in (*_CLOSED_SIZES, MOST_VERTICES)] + [(n, False) for n in _OPEN_SIZES]
+    sizes = [(n, True) for n in (*_CLOSED_SIZES, *_CLOSED_SIZES_WITHOUT_PAIRS, MOST_VERTICES)]
+    sizes += [(n, False) for n in _OPEN_SIZES]
     cases = []
     for n, closed in sorted(sizes):
         if not held:
@@ -94,8 +96,7 @@ def planted_cases(seed: int, held: bool, quadratic: bool) -> list[PlantedCase]:
             cases += [PlantedCase(n, closed, "joined", (), seed)] * closed
         elif not quadratic or (n in _FEWER_SIZES and (closed or n < 64)):
             cases.append(PlantedCase(n, closed, "tour", (), seed))
-            # 255 and 300 between them hold every length that these two would.
-            if n not in (256, 257):
+            if n not in _CLOSED_SIZES_WITHOUT_PAIRS:
                 cases.append(PlantedCase(n, closed, "pair", _lengths(n, quadratic), seed))
         elif n == 257:
             cases.append(PlantedCase(n, closed, "tour", (), seed))

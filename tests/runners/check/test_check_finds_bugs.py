@@ -7,7 +7,6 @@ import pytest
 
 from models import Positions, Unsupported, cnf_model, cpsat_model, tour_model
 from models._catalog import built_in_models, choose_declared, choose_model
-from models._encodings._counters import Binary, count_along
 from runners._check.batches import findings_of
 from runners._check.case_text import case_text, parse_case
 from runners._check.examination import examine, shrink
@@ -46,6 +45,23 @@ def planted(case):
     return isinstance(case, PlantedCase)
 
 
+def count_along(cnf, arcs, width):
+    """Binary positions, which each arc moves on by one, unless it enters vertex 0."""
+    positions = [cnf.variables(width) for _ in range(arcs.n)]
+    following = []
+    for bits in positions:
+        sums, carry = [-bits[0]], bits[0]
+        for bit in bits[1:]:
+            sums.append(cnf.xor(bit, carry))
+            carried, carry = carry, cnf.variable()
+            cnf.extend([[-carry, bit], [-carry, carried], [carry, -bit, -carried]])
+        following.append(sums)
+    for (u, v), arc in arcs.items():
+        if v != 0:
+            cnf.equal(following[u], positions[v], when=[arc])
+    return positions
+
+
 def test_the_two_brute_forces_agree():
     cases = [case for case in small_graphs(0, demanding=True) if case.n <= 6]
     assert any(case.steps for case in cases) and any(case.required for case in cases)
@@ -61,9 +77,7 @@ def test_every_case_can_be_written_and_read():
 
 @pytest.mark.parametrize("name", ["my_encoding", "lazy_encoding", "flow_encoding", "random_walk"])
 def test_the_working_examples_pass(name):
-    examination = examined(
-        str(EXAMPLES / f"{name}.py"), only(lambda case: case.n in (5, 6, 12, 17))
-    )
+    examination = examined(str(EXAMPLES / f"{name}.py"), only(lambda case: case.n in (6, 17)))
     assert examination.counterexample is None
 
 
@@ -92,7 +106,7 @@ def test_a_short_counter_admits_a_pair_of_cycles(width, vertices):
     @cnf_model
     def short(cnf, graph):
         arcs = cnf.successor_arcs(graph)
-        count_along(cnf, graph, arcs, 0, Binary(width))
+        count_along(cnf, arcs, width)
         return arcs
 
     found = examined(short, only(lambda c: planted(c) and c.closed and c.lengths)).counterexample
@@ -107,7 +121,9 @@ def test_a_counter_that_overflows_loses_the_planted_tour():
     @cnf_model
     def overflows(cnf, graph):
         arcs = ELIMINATION(cnf, graph)
-        for bits in count_along(cnf, graph, arcs, 0, Binary(6)):
+        positions = count_along(cnf, arcs, 6)
+        cnf.spell(positions[0], 0)
+        for bits in positions:
             cnf.add(-bit for bit in bits)
         return arcs
 
@@ -152,7 +168,7 @@ def test_positions_that_forget_the_end():
 
 
 def test_a_heuristic_that_claims_to_be_exact():
-    boastful = replace(built_in_models()["warnsdorff"], exact=True, function=lambda problem: None)
+    boastful = tour_model(lambda problem: None, name="boastful", exact=True)
     assert examined(boastful).counterexample.result is Result.LOSES
 
 

@@ -1,7 +1,7 @@
 """The CP-SAT driver: builds an encoding's model, solves it, and lists its tours."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, overload
 
 from models._cpsat import parameters
 from models._cpsat.builder import CpSat
@@ -83,6 +83,10 @@ class CpSatModel(Model):
             raise GaveUp("CP-SAT stopped at a limit among its own parameters")
 
 
+@overload
+def cpsat_model(function: Callable[..., Any], /, **traits: Any) -> CpSatModel: ...
+@overload
+def cpsat_model(**traits: Any) -> Callable[[Callable[..., Any]], CpSatModel]: ...
 def cpsat_model(function: Callable[..., Any] | None = None, /, **traits: Any) -> Any:
     """Makes a model of `function(cp, graph)`, which states a Hamiltonian cycle for CP-SAT.
 

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, overload
 
 from models._errors import InputError
 from models._model import Model, Offer, Options, Subject, declare
@@ -120,6 +120,10 @@ def assignment(literals: list[int]) -> Value:
     return lambda literal: literal in true if literal > 0 else -literal not in true
 
 
+@overload
+def cnf_model(function: Callable[..., Any], /, **traits: Any) -> CnfModel: ...
+@overload
+def cnf_model(**traits: Any) -> Callable[[Callable[..., Any]], CnfModel]: ...
 def cnf_model(function: Callable[..., Any] | None = None, /, **traits: Any) -> Any:
     """Makes a model of `function(cnf, graph)`, which states a Hamiltonian cycle as clauses.
 

@@ -9,6 +9,7 @@ from itertools import product
 from pathlib import Path
 
 from models._choice import Choice
+from models._errors import InputError
 from models._problems.problem import Problem
 from runners._experiment.checked_run import RunResult, RunSettings
 from runners._experiment.family import Member, check_size, titled
@@ -77,6 +78,8 @@ class Plan:
 
     def __post_init__(self) -> None:
         check_size(len(self.members) * len(self.choices) * self.runs_per_cell)
+        if not (self.rows and self.columns):
+            raise InputError("a comparison needs at least one problem and one model")
 
     @property
     def runs_per_cell(self) -> int:

@@ -39,6 +39,7 @@ _TOKEN = rf"""
   | [^\w\s,;:&|()\[\]{{}}<]++(?=[0>])
 """
 _LINES = re.compile(rf"([^\n{BREAK}]*+[\n{BREAK}])\1*+")
+_PAIRS_IN_A_ROW = re.compile(r"((?:\(0, ?0\),?|\[0, ?0\],?|0,0) ?(?:-> ?)?)\1{50,}+")
 _BYTES_AT_ONCE = 1 << 20
 
 
@@ -142,10 +143,7 @@ def _tokenize(line: str, pattern: re.Pattern[str]) -> "tuple[Form | None, array[
     kinds, counts, texts, columns = bytearray(), bytearray(), [], array("i")
     # `step1` is a word, unless the board is wide enough to have such a column.
     most_letters = 5 if len(line) > 50_000 else 3
-    for token in pattern.finditer(line):
-        kind, text = token.lastgroup, token[0]
-        if kind is None:
-            continue
+    for kind, text, times in _tokens(line, pattern):
         if kind == SQUARE:
             column = _column(text, most_letters)
             if column is None:
@@ -154,8 +152,8 @@ def _tokenize(line: str, pattern: re.Pattern[str]) -> "tuple[Form | None, array[
                 columns.append(column)
         if kind in (WORD, SYMBOL):
             texts.append(text)
-        kinds.append(ord(kind))
-        counts.append(text.count("0"))
+        kinds += kind.encode() * times
+        counts += bytes([text.count("0")]) * times
     if not line.count("0") and ord(WORD) not in kinds:
         is_rule = re.search(r"[-_~*]{3}|[|+:] ?-|==", line)
         if is_rule or ord(SYMBOL) not in kinds:
@@ -164,6 +162,23 @@ def _tokenize(line: str, pattern: re.Pattern[str]) -> "tuple[Form | None, array[
         # Colons part the cells here, and do not end a label.
         return _tokenize(re.sub("[:=]", " ", line) + "\n", pattern)
     return Form(kinds.decode(), tuple(texts), bytes(counts)), columns
+
+
+def _tokens(line: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, str, int]]:
+    """Each token's kind and text, and how often it comes. A long list of pairs is one repeat."""
+    start = 0
+    while True:
+        for token in pattern.finditer(line, start):
+            run = token.lastgroup == PAIR and _PAIRS_IN_A_ROW.match(line, token.start())
+            if run and run[1].startswith(token[0]):
+                # The last repeat is left to the pattern, since what follows it may matter.
+                yield PAIR, token[0], (run.end() - run.start()) // len(run[1]) - 1
+                start = run.end() - len(run[1])
+                break
+            if token.lastgroup:
+                yield token.lastgroup, token[0], 1
+        else:
+            return
 
 
 @lru_cache(4096)

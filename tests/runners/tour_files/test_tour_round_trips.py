@@ -76,14 +76,14 @@ def test_tours_of_graphs_are_read_back(style, capsys):
         assert not any(verdict.fault for verdict in found), text
 
 
-@pytest.mark.parametrize("style", STYLES)
-def test_a_large_text_is_cut_between_tokens(style, monkeypatch):
+@pytest.mark.parametrize("style", [*STYLES, "json"])
+def test_a_large_text_is_cut_between_tokens(style, monkeypatch, capsys):
     monkeypatch.setattr(tokens, "_BYTES_AT_ONCE", 37)
     board = Board.rectangle(3, 800, Piece(0, 1))
     snake = np.arange(2400).reshape(3, 800)
     snake[1] = snake[1, ::-1]
     tour = board.labels(snake.ravel())
-    text = format_tour(Problem("snake", board), tour, style)
+    text = printed(Problem("snake", board), [tour], style, False, capsys)
     (verdict,) = verify_text(text, Reading(piece=board.piece), ProblemOptions())
     assert verdict.fault is None
     assert verdict.tour.tolist() == tour.tolist()

@@ -105,10 +105,10 @@ class Clauses:
         self._solver.set_phases(literals)
 
     def solve(self, conflicts: int | None) -> bool | None:
-        """None if the conflicts ran out."""
+        """None if the solver has had that many conflicts, in this call and earlier ones."""
         if conflicts is None:
             return bool(self._solver.solve())
-        self._solver.conf_budget(max(conflicts, 1))
+        self._solver.conf_budget(max(conflicts - int(self.effort()["conflicts"]), 1))
         answer: bool | None = self._solver.solve_limited()
         return answer
 

@@ -1,8 +1,12 @@
 """A cover of the graph by disjoint cycles, which is what degree constraints alone describe."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models._problems.graph import Graph, Ints
+
+# One truth value for each row of `graph.edge_array`.
+EdgeMask = NDArray[np.bool_]
 
 
 class Cover:
@@ -33,7 +37,6 @@ class Cover:
     def rejoin(self, vertex: int, old: int, new: int) -> None:
         (self.one if self.one[vertex] == old else self.other)[vertex] = new
 
-    def chosen(self, graph: Graph) -> Ints:
-        """The cover's edges, as indices into `graph.edge_array`."""
+    def chosen(self, graph: Graph) -> EdgeMask:
         u, v = graph.edge_array.T
-        return np.flatnonzero((np.array(self.one)[u] == v) | (np.array(self.other)[u] == v))
+        return np.asarray((np.array(self.one)[u] == v) | (np.array(self.other)[u] == v))

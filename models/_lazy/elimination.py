@@ -23,6 +23,9 @@ _MOST_LINKS = 10
 
 
 class EliminatedFormula(EdgeFormula):
+    name = "eliminated formula"
+    best_solver = "gluecard4"
+
     def __init__(self, graph: Graph, solver: str) -> None:
         super().__init__(graph, solver)
         self._kept = set(range(graph.n))

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Set
+from typing import ClassVar
 
 import numpy as np
 
 from models._lazy.clauses import Clauses
-from models._problems.graph import Graph, Ints
+from models._lazy.cover import EdgeMask
+from models._problems.graph import Graph
 
 # For each vertex, its neighbours, each with the literal that joins the two.
 Links = list[dict[int, int]]
@@ -18,28 +20,32 @@ _WIDEST_DOUBLE_CUT = 24
 class LazyFormula(ABC):
     """Its assignments are covers of the graph by cycles."""
 
+    name: ClassVar[str]
+    best_solver: ClassVar[str]
+
     def __init__(self, graph: Graph, solver: str) -> None:
         self.graph = graph
         self.clauses = Clauses(solver)
 
     @abstractmethod
-    def chosen(self) -> Ints:
-        """The edges of the last assignment, as indices into `graph.edge_array`."""
+    def chosen(self) -> EdgeMask:
+        """The edges of the last assignment."""
 
     @abstractmethod
     def add_cut(self, inside: Set[int]) -> None:
         """Says that the cycle leaves this proper subset of the vertices."""
 
     @abstractmethod
-    def block(self, chosen: Ints) -> None:
+    def block(self, chosen: EdgeMask) -> None:
         """Rules out one cycle."""
-
-    def prefer(self, chosen: Ints) -> None:  # noqa: B027
-        """Has the next assignment begin from this cover, where the variables allow that."""
 
 
 class EdgeFormula(LazyFormula):
     """edge[u, v]: the cycle joins u and v. Each vertex has exactly two edges."""
+
+    name = "edge formula"
+    # Its native cardinality constraints load ten times as fast as clauses.
+    best_solver = "minicard"
 
     def __init__(self, graph: Graph, solver: str) -> None:
         super().__init__(graph, solver)
@@ -50,8 +56,8 @@ class EdgeFormula(LazyFormula):
         for links in self.links:
             self.clauses.exactly_two(list(links.values()))
 
-    def chosen(self) -> Ints:
-        return np.flatnonzero(self.clauses.truth(self.edges))
+    def chosen(self) -> EdgeMask:
+        return self.clauses.truth(self.edges)
 
     def add_cut(self, inside: Set[int]) -> None:
         crossing = [link for u in inside for v, link in self.links[u].items() if v not in inside]
@@ -60,10 +66,11 @@ class EdgeFormula(LazyFormula):
         else:
             self.clauses.add(crossing)
 
-    def block(self, chosen: Ints) -> None:
-        self.clauses.add((-self.edges.start - chosen).tolist())
+    def block(self, chosen: EdgeMask) -> None:
+        self.clauses.add((-self.edges.start - np.flatnonzero(chosen)).tolist())
 
-    def prefer(self, chosen: Ints) -> None:
+    def prefer(self, chosen: EdgeMask) -> None:
+        """Has the solver begin from this cover."""
         literals = -np.arange(self.edges.start, self.edges.stop)
         literals[chosen] *= -1
         self.clauses.prefer(literals.tolist())
@@ -72,6 +79,9 @@ class EdgeFormula(LazyFormula):
 class ArcFormula(LazyFormula):
     """arc[u, v]: the cycle goes from u to v. Each vertex is left once and entered once, and no
     edge is used in both directions."""
+
+    name = "arc formula"
+    best_solver = "cadical195"
 
     def __init__(self, graph: Graph, solver: str) -> None:
         super().__init__(graph, solver)
@@ -84,15 +94,15 @@ class ArcFormula(LazyFormula):
             self.clauses.exactly_one(list(arcs.values()))
             self.clauses.exactly_one([self.leaving[v][u] for v in arcs])
 
-    def chosen(self) -> Ints:
-        return np.flatnonzero(self.clauses.truth(self.arcs)) // 2
+    def chosen(self) -> EdgeMask:
+        return np.asarray(self.clauses.truth(self.arcs).reshape(-1, 2).any(axis=1))
 
     def add_cut(self, inside: Set[int]) -> None:
         crossing = [(u, v) for u in inside for v in self.leaving[u] if v not in inside]
         self.clauses.add([self.leaving[u][v] for u, v in crossing])
         self.clauses.add([self.leaving[v][u] for u, v in crossing])
 
-    def block(self, chosen: Ints) -> None:
+    def block(self, chosen: EdgeMask) -> None:
         # Some other edge is used, in either direction.
-        others = np.delete(np.reshape(self.arcs, (-1, 2)), chosen, axis=0)
+        others = np.reshape(self.arcs, (-1, 2))[~chosen]
         self.clauses.add(others.ravel().tolist())

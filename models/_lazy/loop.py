@@ -1,41 +1,51 @@
-"""The lazy loop: solve, merge the subtours, cut off those that remain, and solve again."""
+"""The lazy loop: find a cover, merge its subtours, cut off those that remain, and go again.
+
+The techniques are tried from the cheapest to the costliest: the flow, the plain formula, the
+sweep, and the formula with vertices eliminated. Budgets count rounds, conflicts and states, never
+seconds, so a run does the same on every machine.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Set
 from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
 
 from models._errors import GaveUp
+from models._lazy.colouring import find_colouring
 from models._lazy.cover import Cover
 from models._lazy.elimination import EliminatedFormula
-from models._lazy.flow import cover_by_flow, find_colouring
+from models._lazy.flow import CoverFlow
 from models._lazy.formulas import ArcFormula, EdgeFormula, LazyFormula
-from models._lazy.merging import merge_subtours
 from models._lazy.reordering import reordered
-from models._lazy.rerouting import reroute_subtours
+from models._lazy.repair import Cycle, repair
 from models._lazy.settings import Settings
 from models._lazy.sweep import cycle_by_sweep
-from models._problems.graph import Graph, Ints
+from models._problems.graph import Graph
 from models._run import Run
 
-Cycle = list[int]
-
-# What the plain formula may spend before the costlier techniques are set up.
+_FLOW_ROUNDS = 8
+_MOST_SUBTOURS_FOR_FLOW = 12
 _TRIAL_ROUNDS = 20
 _TRIAL_CONFLICTS = 3000
 
 
 def hamiltonian_cycles(graph: Graph, run: Run, settings: Settings) -> Iterator[Cycle]:
     """One cycle, or each of them once if the run wants all."""
-    run.record(rounds=0)
-    if not settings.reorder:
-        yield from _Search(graph, run, settings).cycles()
-        return
-    graph, old_number = reordered(graph)
-    for cycle in _Search(graph, run, settings).cycles():
+    graph, old_number = reordered(graph) if settings.reorder else (graph, np.arange(graph.n))
+    if run.wants_all:
+        # A merged cycle could be one that was listed before.
+        cycles = _Search(graph, run, replace(settings, merge=False)).all_cycles()
+    else:
+        cycles = filter(None, [_Search(graph, run, settings).one_cycle()])
+    for cycle in cycles:
         yield old_number[cycle].tolist()
 
 
 class _Search:
+    """Each technique returns a cycle, or None if there is none, or gives up."""
+
     def __init__(self, graph: Graph, run: Run, settings: Settings) -> None:
         self.graph = graph
         self.run = run
@@ -45,115 +55,107 @@ class _Search:
         self.formulas: list[LazyFormula] = []
         self.last_cover: Cover | None = None
 
-    def cycles(self) -> Iterator[Cycle]:
-        graph, settings = self.graph, self.settings
-        if settings.flow and (colouring := find_colouring(graph)):
-            self.run.record(decided_by="flow")
-            chosen = cover_by_flow(graph, colouring)
-            if chosen is None:
-                return
-            if not self.run.wants_all and (cycle := self._cycle_or_cuts(chosen)):
-                yield cycle
-                return
-        formula = self._formula(EdgeFormula if settings.variables == "edges" else ArcFormula)
-        if self.run.wants_all:
-            while cycle := self._solve(formula):
-                chosen = formula.chosen()
-                yield cycle
-                formula.block(chosen)
-        elif cycle := self._one_cycle(formula):
-            yield cycle
-
-    def _one_cycle(self, formula: LazyFormula) -> Cycle | None:
-        """Goes from the cheapest technique to the costliest."""
+    def one_cycle(self) -> Cycle | None:
         with suppress(GaveUp):
-            return self._solve(formula, _TRIAL_ROUNDS, _TRIAL_CONFLICTS)
+            return self._by_flow()
+        formula = self._plain_formula()
+        if self.settings.sweep or self.settings.eliminate:
+            with suppress(GaveUp):
+                return self._by_formula(formula, _TRIAL_ROUNDS, _TRIAL_CONFLICTS)
         if self.settings.sweep:
             with suppress(GaveUp):
+                self.run.record(technique="sweep")
                 edges = cycle_by_sweep(self.graph)
-                self.run.record(decided_by="sweep")
                 return None if edges is None else Cover(edges).cycles()[0]
         if self.settings.eliminate:
             formula = self._formula(EliminatedFormula)
-        return self._solve(formula)
+        return self._by_formula(formula)
+
+    def all_cycles(self) -> Iterator[Cycle]:
+        with suppress(GaveUp):
+            if self._by_flow() is None:
+                return
+        formula = self._plain_formula()
+        while cycle := self._by_formula(formula):
+            chosen = formula.chosen()
+            yield cycle
+            formula.block(chosen)
+
+    def _by_flow(self) -> Cycle | None:
+        graph = self.graph
+        if not (self.settings.flow and (colouring := find_colouring(graph))):
+            raise GaveUp
+        flow = CoverFlow(graph, colouring)
+        self.run.built()
+        self._next_round("flow")
+        chosen = flow.first_cover()
+        if chosen is None:
+            return None
+        usable = None
+        while not (repaired := repair(graph, chosen, self.settings)).cycle:
+            self.cuts += repaired.cuts
+            self.last_cover = repaired.cover
+            chosen = repaired.cover.chosen(graph)
+            if usable is None:
+                usable = flow.usable_edges(chosen)
+            if self.rounds == _FLOW_ROUNDS or len(repaired.stuck) > _MOST_SUBTOURS_FOR_FLOW:
+                self.graph = Graph.from_edges(graph.n, graph.edge_array[usable])
+                raise GaveUp
+            self._next_round("flow")
+            for subtour in repaired.stuck:
+                ends_inside = np.isin(graph.edge_array, list(subtour), kind="table")
+                exits = np.flatnonzero(usable & (ends_inside[:, 0] != ends_inside[:, 1]))
+                if len(exits) < 2:
+                    return None
+                chosen = flow.nearest_cover_with(chosen, exits[self.rounds % len(exits)])
+        return repaired.cycle
+
+    def _plain_formula(self) -> LazyFormula:
+        formula = self._formula(EdgeFormula if self.settings.variables == "edges" else ArcFormula)
+        if self.last_cover and isinstance(formula, EdgeFormula):
+            formula.prefer(self.last_cover.chosen(self.graph))
+        return formula
 
     def _formula(self, kind: type[LazyFormula]) -> LazyFormula:
-        solver = self.settings.solver
-        if solver == "auto":
-            solver = {EdgeFormula: "minicard", EliminatedFormula: "gluecard4"}.get(
-                kind, "cadical195"
-            )
+        solver = kind.best_solver if self.settings.solver == "auto" else self.settings.solver
         formula = kind(self.graph, solver)
         for cut in self.cuts:
             formula.add_cut(cut)
-        if self.last_cover and kind is EdgeFormula:
-            formula.prefer(self.last_cover.chosen(self.graph))
         self.formulas.append(formula)
-        self._record()
         self.run.built()
         return formula
 
-    def _solve(
+    def _by_formula(
         self, formula: LazyFormula, rounds: int | None = None, conflicts: int | None = None
     ) -> Cycle | None:
-        """A Hamiltonian cycle, or None if there is none. Gives up at the end of its budget."""
+        clauses = formula.clauses
         last_round = None if rounds is None else self.rounds + rounds
         while self.rounds != last_round:
-            left = (
-                None
-                if conflicts is None
-                else conflicts - int(formula.clauses.effort()["conflicts"])
+            self._next_round(
+                formula.name, solver=clauses.name, variables=clauses.top, clauses=clauses.count
             )
-            self.rounds += 1
-            satisfiable = formula.clauses.solve(left)
-            self._record()
+            satisfiable = clauses.solve(conflicts)
+            self._record_effort()
             if satisfiable is None:
                 break
             if not satisfiable:
                 return None
-            known = len(self.cuts)
-            if cycle := self._cycle_or_cuts(formula.chosen()):
-                return cycle
-            for cut in self.cuts[known:]:
+            # Where longer swaps fail on the first cover, they fail on the rest, at great cost.
+            reroute = self.settings.reroute and self.rounds == 1
+            repaired = repair(self.graph, formula.chosen(), replace(self.settings, reroute=reroute))
+            if repaired.cycle:
+                return repaired.cycle
+            self.cuts += repaired.cuts
+            for cut in repaired.cuts:
                 formula.add_cut(cut)
         raise GaveUp
 
-    def _cycle_or_cuts(self, chosen: Ints) -> Cycle | None:
-        """The Hamiltonian cycle that this cover can be made into. Otherwise, notes new cuts."""
-        cover = Cover(self.graph.edge_array[chosen])
-        subtours = remaining = cover.cycles()
-        if len(subtours) == 1:
-            return subtours[0]
-        # While listing, a merged cycle could be one that was listed before.
-        if self.settings.merge and not self.run.wants_all:
-            remaining = merge_subtours(cover, subtours, self.graph.neighbours)
-            if len(remaining) == 1:
-                return cover.cycles()[0]
-            if self.settings.reroute:
-                remaining = reroute_subtours(cover, self.graph.neighbours)
-                if len(remaining) == 1:
-                    return remaining[0]
-        self.last_cover = cover
-        self.cuts += _smaller_sides(remaining + subtours * self.settings.early_cuts, self.graph.n)
-        return None
+    def _next_round(self, technique: str, **statistics: int | str) -> None:
+        self.rounds += 1
+        self.run.record(technique=technique, rounds=self.rounds, **statistics)
 
-    def _record(self) -> None:
-        clauses = self.formulas[-1].clauses
+    def _record_effort(self) -> None:
         effort: Counter[str] = Counter()
         for formula in self.formulas:
             effort.update(formula.clauses.effort())
-        self.run.record(
-            solver=clauses.name,
-            decided_by=type(self.formulas[-1]).__name__,
-            variables=clauses.top,
-            clauses=clauses.count,
-            rounds=self.rounds,
-            **effort,
-        )
-
-
-def _smaller_sides(subtours: list[Cycle], n: int) -> list[Set[int]]:
-    sides = (
-        frozenset(s) if 2 * len(s) <= n else frozenset(range(n)).difference(s) for s in subtours
-    )
-    return list(dict.fromkeys(sides))
+        self.run.record(**effort)

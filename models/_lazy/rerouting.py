@@ -18,7 +18,7 @@ from models._problems.graph import Ints
 Swap = tuple[int, ...]
 
 _MOST_FIRST_EDGES = 40
-_MOST_WALKS = 4000
+_MOST_WALKS = 1000
 # Where swaps fail this often, the solver does better.
 _MOST_FAILURES = 3
 

@@ -1,0 +1,47 @@
+"""What becomes of one cover: a Hamiltonian cycle, or the vertex sets to cut off."""
+
+from collections.abc import Set
+from dataclasses import dataclass, field
+
+from models._lazy.cover import Cover, EdgeMask
+from models._lazy.merging import merge_subtours
+from models._lazy.rerouting import reroute_subtours
+from models._lazy.settings import Settings
+from models._problems.graph import Graph
+
+Cycle = list[int]
+
+
+@dataclass(frozen=True, eq=False)
+class Repaired:
+    """`stuck` has the subtours that remain, and `cuts` those and any others worth cutting off."""
+
+    cover: Cover
+    cycle: Cycle | None = None
+    stuck: list[Set[int]] = field(default_factory=list)
+    cuts: list[Set[int]] = field(default_factory=list)
+
+
+def repair(graph: Graph, chosen: EdgeMask, settings: Settings) -> Repaired:
+    cover = Cover(graph.edge_array[chosen])
+    subtours = remaining = cover.cycles()
+    if len(subtours) == 1:
+        return Repaired(cover, subtours[0])
+    if settings.merge:
+        remaining = merge_subtours(cover, subtours, graph.neighbours)
+        if settings.reroute and len(remaining) > 1:
+            remaining = reroute_subtours(cover, graph.neighbours)
+        if len(remaining) == 1:
+            return Repaired(cover, cover.cycles()[0])
+    stuck = _smaller_sides(remaining, graph.n)
+    early = _smaller_sides(subtours, graph.n) if settings.early_cuts else []
+    return Repaired(cover, None, stuck, list(dict.fromkeys(stuck + early)))
+
+
+def _smaller_sides(subtours: list[Cycle], n: int) -> list[Set[int]]:
+    """A set and its complement have the same cut."""
+    sides = (
+        frozenset(subtour) if 2 * len(subtour) <= n else frozenset(range(n)).difference(subtour)
+        for subtour in subtours
+    )
+    return list(dict.fromkeys(sides))

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from models._choice import Choice
 from models._errors import InputError
 from models._problems.graph import Ints
 from models._problems.problem import Problem
 from models._solving import Status
+from runners._arguing import search_or_argue
 from runners._experiment.checked_run import RunResult, RunSettings, list_tours
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Progress
@@ -33,9 +35,10 @@ class Counting:
         self, settings: RunSettings, on_progress: Callable[[Progress], None] | None = None
     ) -> RunResult:
         with Isolator() as isolator:
-            self.result = list_tours(
-                isolator, self.problem, self.choice, settings, self._add, None, on_progress
+            search = partial(
+                list_tours, isolator, self.problem, self.choice, settings, self._add, None
             )
+            self.result = search_or_argue(search, self.problem, settings, on_progress)
         return self.result
 
     def _add(self, tour: Ints) -> None:

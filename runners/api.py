@@ -7,6 +7,7 @@ script needs no `__main__` guard. Bad input raises `models.InputError` before an
 import os
 import sys
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from models._problems.reduction import counting_convention
 from runners._api import inputs
 from runners._api.inputs import ModelLike, PieceLike, ProblemLike, SquareLike
 from runners._api.results import Answer, Comparison, Count
+from runners._arguing import search_or_argue
 from runners._cli.answer import status_line
 from runners._cli.arguments import whole_number
 from runners._counting import Counting
@@ -48,7 +50,8 @@ def solve(
     asked = inputs.problem_from(problem, inputs.options_from(closed, start, end, piece, hole))
     choice = inputs.choice_from(model)
     with Isolator() as isolator:
-        result = find_tour(isolator, asked, choice, settings)
+        search = partial(find_tour, isolator, asked, choice, settings)
+        result = search_or_argue(search, asked, settings)
     tour: Any = None
     text = status_line(result)
     if result.tour is not None:

@@ -3,12 +3,14 @@
 import sys
 import time
 from dataclasses import dataclass
+from functools import partial
 
 from models._choice import Choice
 from models._problems.graph import Ints
 from models._problems.problem import Problem
 from models._problems.reduction import counting_convention
 from models._solving import Status
+from runners._arguing import search_or_argue
 from runners._cli.answer import exit_status, print_answer, print_json, print_tour, status_line
 from runners._cli.command import Exit, say
 from runners._experiment.checked_run import RunResult, RunSettings, find_tour, list_tours
@@ -31,7 +33,8 @@ class Answering:
 
     def one_tour(self) -> Exit:
         with LiveLine() as live:
-            result = find_tour(self.isolator, self.problem, self.choice, self.settings, live.show)
+            search = partial(find_tour, self.isolator, self.problem, self.choice, self.settings)
+            result = search_or_argue(search, self.problem, self.settings, live.show)
         if result.tour is None:
             return self._no_tour(result)
         # Neither a closed pipe nor a picture that fails may cost the other.
@@ -64,9 +67,10 @@ class Answering:
             sys.stdout.flush()
 
         with LiveLine() as live:
-            result = list_tours(
-                self.isolator, self.problem, self.choice, self.settings, show, limit, live.show
+            search = partial(
+                list_tours, self.isolator, self.problem, self.choice, self.settings, show, limit
             )
+            result = search_or_argue(search, self.problem, self.settings, live.show)
         if not live.tours:
             return self._no_tour(result)
         if result.status != Status.FOUND:

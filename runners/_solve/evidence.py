@@ -69,3 +69,5 @@ class Evidence:
         if self.proof is not None and status != Status.INFEASIBLE:
             why = "there is a tour" if status == Status.FOUND else "there is no answer"
             say(f"nothing was written to {self.proof}, since {why}")
+            if _certify.remove_certificate(Path(self.proof)):
+                say(f"the earlier certificate in {self.proof} was removed")

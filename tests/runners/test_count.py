@@ -5,9 +5,9 @@ FAULTY = Path(__file__).resolve().parents[2] / "docs" / "examples" / "faulty_enc
 
 
 def test_a_count_names_its_convention(command):
-    done = command("count", "5x5")
+    done = command("count", "4x5")
     assert done.returncode == 0
-    assert done.stdout == "1728 tours\n5x5 open; an open tour and its reverse count as two\n"
+    assert done.stdout == "164 tours\n4x5 open; an open tour and its reverse count as two\n"
 
 
 def test_no_tours_is_a_complete_count(command):

@@ -79,8 +79,8 @@ def test_a_failure_that_needs_the_earlier_cases_prints_the_whole_check(check):
 
 
 def test_a_right_model_passes(check):
-    done = check("sat-lfsr", "--time-limit", "60")
-    assert done.returncode == 0 and done.stdout.startswith("sat-lfsr passes: ")
+    done = check("warnsdorff", "--time-limit", "60")
+    assert done.returncode == 0 and done.stdout.startswith("warnsdorff passes: ")
     assert "10 to 300 vertices" in done.stdout
 
 

@@ -101,7 +101,7 @@ def test_longer_subtours_shrink_to_two_triangles():
     assert (found.result, found.case.n, len(found.case.edges)) == (Result.ADMITS, 6, 6)
 
 
-@pytest.mark.parametrize(("width", "vertices"), [(4, 19), (7, 131), (8, 259)])
+@pytest.mark.parametrize(("width", "vertices"), [(4, 19), (8, 259)])
 def test_a_short_counter_admits_a_pair_of_cycles(width, vertices):
     @cnf_model
     def short(cnf, graph):

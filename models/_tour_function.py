@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, overload
 
 from models._errors import Unsupported
 from models._model import Model, Offer, Options, Subject, declare
@@ -23,6 +23,10 @@ class TourFunction(Model):
             raise Unsupported("it returns one tour; to be counted, a model must yield each tour")
 
 
+@overload
+def tour_model(function: Callable[..., Any], /, **traits: Any) -> TourFunction: ...
+@overload
+def tour_model(**traits: Any) -> Callable[[Callable[..., Any]], TourFunction]: ...
 def tour_model(function: Callable[..., Any] | None = None, /, **traits: Any) -> Any:
     """Makes a model of `function(problem)`, which returns a tour or None, or yields every tour.
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from models._problems.graph import Graph
+from models._problems.graph import Graph, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,10 @@ class Colouring:
 
     black: NDArray[np.bool_]
     odd_vertex: int | None
+
+    def renumbered(self, old_number: Ints) -> "Colouring":
+        odd = None if self.odd_vertex is None else int((old_number == self.odd_vertex).argmax())
+        return Colouring(self.black[old_number], odd)
 
 
 def find_colouring(graph: Graph) -> Colouring | None:

@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from models._errors import GaveUp
-from models._lazy.colouring import find_colouring
+from models._lazy.colouring import Colouring, find_colouring
 from models._lazy.cover import Cover
 from models._lazy.elimination import EliminatedFormula
 from models._lazy.flow import CoverFlow
@@ -21,6 +21,7 @@ from models._lazy.formulas import ArcFormula, EdgeFormula, LazyFormula
 from models._lazy.reordering import reordered
 from models._lazy.repair import Cycle, repair
 from models._lazy.settings import Settings
+from models._lazy.sparse import is_connected
 from models._lazy.sweep import cycle_by_sweep
 from models._problems.graph import Graph
 from models._run import Run
@@ -33,12 +34,12 @@ _TRIAL_CONFLICTS = 3000
 
 def hamiltonian_cycles(graph: Graph, run: Run, settings: Settings) -> Iterator[Cycle]:
     """One cycle, or each of them once if the run wants all."""
+    colouring = find_colouring(graph) if settings.flow else None
     graph, old_number = reordered(graph) if settings.reorder else (graph, np.arange(graph.n))
-    if run.wants_all:
-        # A merged cycle could be one that was listed before.
-        cycles = _Search(graph, run, replace(settings, merge=False)).all_cycles()
-    else:
-        cycles = filter(None, [_Search(graph, run, settings).one_cycle()])
+    # A merged cycle could be one that was listed before.
+    settings = replace(settings, merge=settings.merge and not run.wants_all)
+    search = _Search(graph, colouring and colouring.renumbered(old_number), run, settings)
+    cycles = search.all_cycles() if run.wants_all else filter(None, [search.one_cycle()])
     for cycle in cycles:
         yield old_number[cycle].tolist()
 
@@ -46,8 +47,11 @@ def hamiltonian_cycles(graph: Graph, run: Run, settings: Settings) -> Iterator[C
 class _Search:
     """Each technique returns a cycle, or None if there is none, or gives up."""
 
-    def __init__(self, graph: Graph, run: Run, settings: Settings) -> None:
+    def __init__(
+        self, graph: Graph, colouring: Colouring | None, run: Run, settings: Settings
+    ) -> None:
         self.graph = graph
+        self.colouring = colouring
         self.run = run
         self.settings = settings
         self.rounds = 0
@@ -83,9 +87,9 @@ class _Search:
 
     def _by_flow(self) -> Cycle | None:
         graph = self.graph
-        if not (self.settings.flow and (colouring := find_colouring(graph))):
+        if self.colouring is None:
             raise GaveUp
-        flow = CoverFlow(graph, colouring)
+        flow = CoverFlow(graph, self.colouring)
         self.run.built()
         self._next_round("flow")
         chosen = flow.first_cover()
@@ -98,15 +102,16 @@ class _Search:
             chosen = repaired.cover.chosen(graph)
             if usable is None:
                 usable = flow.usable_edges(chosen)
-            if self.rounds == _FLOW_ROUNDS or len(repaired.stuck) > _MOST_SUBTOURS_FOR_FLOW:
                 self.graph = Graph.from_edges(graph.n, graph.edge_array[usable])
+                if not is_connected(self.graph):
+                    return None
+            is_promising = self.settings.merge and len(repaired.stuck) <= _MOST_SUBTOURS_FOR_FLOW
+            if self.rounds == _FLOW_ROUNDS or not is_promising:
                 raise GaveUp
             self._next_round("flow")
             for subtour in repaired.stuck:
                 ends_inside = np.isin(graph.edge_array, list(subtour), kind="table")
                 exits = np.flatnonzero(usable & (ends_inside[:, 0] != ends_inside[:, 1]))
-                if len(exits) < 2:
-                    return None
                 chosen = flow.nearest_cover_with(chosen, exits[self.rounds % len(exits)])
         return repaired.cycle
 

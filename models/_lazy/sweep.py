@@ -34,6 +34,8 @@ class _Step:
 
 def cycle_by_sweep(graph: Graph) -> Ints | None:
     """The edges of a Hamiltonian cycle as rows, or None if there is none. Gives up if too wide."""
+    if graph.degrees.min() < 2:
+        return None
     neighbours = graph.neighbours
     order = narrow_order(neighbours)
     if order is None:
@@ -93,7 +95,8 @@ def _distinct(states: States) -> Ints:
     low, high = states.view(np.uint64).T
     order = np.argsort(low * np.uint64(0x9E3779B97F4A7C15) + high).astype(np.int32)
     low, high = low[order], high[order]
-    return order[np.append(True, (low[1:] != low[:-1]) | (high[1:] != high[:-1]))]
+    is_new = np.append(True, (low[1:] != low[:-1]) | (high[1:] != high[:-1]))
+    return np.asarray(order[is_new])
 
 
 def _edges_taken(trail: list[_Step], state: int) -> list[tuple[int, int]]:

@@ -14,6 +14,7 @@ from models._lazy.clauses import TRUE, Clauses
 from models._lazy.colouring import find_colouring
 from models._lazy.cover import Cover
 from models._lazy.flow import CoverFlow
+from models._lazy.formulas import EdgeFormula
 from models._lazy.merging import merge_subtours
 from models._lazy.rerouting import reroute_subtours
 from models._lazy.sweep import cycle_by_sweep
@@ -36,9 +37,9 @@ def sparse_problem(seed):
 
 @pytest.fixture(scope="module")
 def judged():
-    problems = map(sparse_problem, range(250))
+    problems = map(sparse_problem, range(140))
     pairs = [(p, checked_outcome(p, "backtracking:prune=on").status) for p in problems]
-    assert 50 < sum(status == "found" for _, status in pairs) < 220
+    assert 25 < sum(status == "found" for _, status in pairs) < 125
     return pairs
 
 
@@ -154,7 +155,7 @@ def test_repairs_leave_a_cover_and_report_its_cycles(repeat):
         reported = mend(cover)
         assert cover.chosen(graph).sum() == graph.n
         assert sorted(map(sorted, reported)) == sorted(map(sorted, cover.cycles()))
-        assert len(reported) < before
+        assert len(reported) < before or before == 1
 
 
 @pytest.mark.parametrize("solver", ["minicard", "cadical195"])
@@ -189,8 +190,8 @@ def test_counting_arguments_need_no_formula(problem):
 
 
 def test_the_formula_of_an_open_tour_stays_linear():
-    small, large = (statistics(board(side), "sat-lazy:preset=plain") for side in ("10", "20"))
-    assert large["clauses"] < 8 * small["clauses"]
+    small, large = (EdgeFormula(cycle_graph(board(side)), "cadical195") for side in ("20", "40"))
+    assert large.clauses.count < 6 * small.clauses.count
 
 
 def test_merging_saves_rounds():

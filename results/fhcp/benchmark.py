@@ -1,0 +1,93 @@
+"""Solves graphs of the FHCP Challenge Set, one run at a time, every tour checked. Prints Markdown.
+
+python results/fhcp/benchmark.py paper|ablation|eager GRAPHS PUBLISHED.csv
+
+GRAPHS is a folder of files named graphN.col. PUBLISHED.csv has a row for each N, in the column
+`graph`, and the published CPU seconds in the columns named below.
+"""
+
+import argparse
+import csv
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from tabulate import tabulate
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+
+from models._catalog import choose_model
+from models._problems.loading import ProblemOptions, load_problems
+from runners._experiment.checked_run import RunSettings, find_tour
+from runners._experiment.machine import this_machine
+from runners._isolation.isolator import Isolator
+from runners._isolation.messages import Limits
+
+
+@dataclass(frozen=True)
+class Study:
+    models: tuple[str, ...]
+    published: tuple[str, ...] = ()
+    graphs: range = range(50)
+    seconds: float = 10
+
+
+TECHNIQUES = ("sweep", "eliminate", "reorder", "early-cuts")
+STUDIES = {
+    "paper": Study(("sat-lazy", "sat-lazy:preset=paper"), ("cegar_best_s", "asp_s")),
+    "ablation": Study(
+        ("sat-lazy", *(f"sat-lazy:{technique}=off" for technique in TECHNIQUES)),
+        graphs=range(4, 50, 5),
+        seconds=6,
+    ),
+    "eager": Study(("sat-crt", "sat-adder"), ("crt_s", "adder_s"), range(20)),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("study", choices=STUDIES)
+    parser.add_argument("graphs")
+    parser.add_argument("published", type=Path)
+    arguments = parser.parse_args()
+    study = STUDIES[arguments.study]
+    with arguments.published.open(encoding="utf-8", newline="") as file:
+        published = {f"graph{row['graph']}.col": row for row in csv.DictReader(file)}
+    found = load_problems(arguments.graphs, ProblemOptions(closed=True))
+    problems = [problem for index, problem in enumerate(found) if index in study.graphs]
+    # Repeat 1 shuffles the vertices, so that no model gains from the order in the files.
+    settings = RunSettings(Limits(study.seconds), repeat=1)
+
+    rows = []
+    solved = [0] * (len(study.models) + len(study.published))
+    with Isolator() as isolator:
+        for problem in problems:
+            results = [
+                find_tour(isolator, problem, choose_model(m), settings) for m in study.models
+            ]
+            if any(result.status not in ("found", "timeout") for result in results):
+                sys.exit(f"{problem.name}: {[(r.status, r.reason) for r in results]}")
+            times = [result.seconds if result.status == "found" else None for result in results]
+            times += [float(published[problem.name][key] or 0) or None for key in study.published]
+            for column, seconds in enumerate(times):
+                solved[column] += seconds is not None and seconds <= study.seconds
+            cells = ["–" if seconds is None else f"{seconds:.2f}" for seconds in times]
+            technique = results[0].statistics.get("technique", "")
+            rows.append([problem.name.removesuffix(".col"), problem.n, *cells, technique])
+            print(*rows[-1], file=sys.stderr)
+
+    rows.append([f"**within {study.seconds:g} s**", "", *(f"**{n}**" for n in solved), ""])
+    headers = ["graph", "vertices", *study.models, *(f"published {key}" for key in study.published)]
+    if study.models[0] == "sat-lazy":
+        headers.append("sat-lazy ended in")
+    print(f"# FHCP graphs: {arguments.study}\n")
+    print(f"Seconds for one run on shuffled vertices; – is unsolved in {study.seconds:g} s.")
+    if study.published:
+        print("Published times are CPU seconds on their authors' machine, with a limit of 1,800 s.")
+    table = [row[: len(headers)] for row in rows]
+    print(f"\n{tabulate(table, headers, tablefmt='github', disable_numparse=True)}\n")
+    print("\n".join(f"- {key}: {value}" for key, value in this_machine().items()))
+
+
+if __name__ == "__main__":
+    main()

@@ -53,9 +53,35 @@ def judge(written: Written, reading: Reading, options: ProblemOptions, from_zero
             return _judge_flat(written, reading, options)
         if written.notation == "grid":
             return _checked(_lay_out_grid(written, reading, options), reading)
-        return _checked(_lay_out_list(written, reading, options, from_zero), reading)
+        verdict = _checked(_lay_out_list(written, reading, options, from_zero), reading)
+        if verdict.fault and not reading.on_graph:
+            _refuse_lookalike(written, reading)
+        return verdict
     except InputError as error:
         raise InputError(f"{written.place}: {error}") from None
+
+
+def _refuse_lookalike(written: Written, reading: Reading) -> None:
+    """What only looks like a list of steps may be a legal tour, and must not be called illegal."""
+    steps = written.values
+    if len(steps) < 9:
+        return
+    if written.notation == "chess" and distinct(steps[:, 1]) == 1:
+        raise InputError(
+            "every number has the same letter before it, so these are no chess squares: "
+            "if they are the steps of a grid, print them without the letter"
+        )
+    if len(steps) % 2 == 0:
+        origins, ends = steps[::2], steps[1::2]
+        # Between two moves of a true list lies a move, or the same square again.
+        follows = reading.leaps(ends[:-1], origins[1:]) | (ends[:-1] == origins[1:]).all(axis=1)
+        if follows.mean() < 0.5 and reading.leaps(origins, ends).mean() > 0.9:
+            key = np.array([2**32, 1])
+            if np.isin(ends @ key, origins @ key).mean() > 0.75:
+                raise InputError(
+                    "these are moves that do not follow each other, as in a table of successors: "
+                    "print them in the order of the tour"
+                )
 
 
 def _checked(verdict: Verdict, reading: Reading) -> Verdict:

@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from models._errors import InputError
 from models._problems.graph import Ints
 from runners._tour_files.markup import JSON_TOUR
 from runners._tour_files.tokens import COLON, NUMBER, PAIR, SQUARE, WORD, Passage
@@ -20,6 +21,7 @@ from runners._tour_files.written import (
     Written,
     counts_up,
     distinct,
+    name_lines,
     usual_gap,
 )
 
@@ -40,6 +42,7 @@ class Stretch:
     apart: bool  # a blank line or other text comes before it
     words: list[str]
     first_step: int | None = None  # where the steps are numbered
+    numbers: Ints | None = None  # where each square has one number beside it
 
     @property
     def is_remark(self) -> bool:
@@ -63,9 +66,14 @@ def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
         return []
     notation, steps, counter = found
     per_line = steps.shape[1]
+    beside = None if reading.on_graph else _numbers_beside(passage, per_line)
     if counter is not None and not counts_up(counter) and _is_numbering(counter):
-        order = np.argsort(counter)
-        steps, counter = steps[order], counter[order]
+        if beside is None:
+            order = np.argsort(counter)
+            steps, counter = steps[order], counter[order]
+        else:
+            # `_in_step_order` sees the whole tour, and this may be a part.
+            counter, begins[1:] = None, False
     if counter is not None and per_line <= 2:
         begins[1:] = counter[1:] <= counter[0]
     elif per_line > 2 or (per_line == 2 and reading.route):
@@ -82,9 +90,18 @@ def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
             bool(passage.gaps[first]),
             passage.form.words,
             None if counter is None else int(counter[first]),
+            None if beside is None else beside[first:end].ravel(),
         )
         for first, end in _spans(begins)
     ]
+
+
+def _numbers_beside(passage: Passage, squares_a_line: int) -> Ints | None:
+    form = passage.form
+    squares = max(form.kinds.count(PAIR), form.kinds.count(SQUARE))
+    if not form.kinds.count(NUMBER) == squares == squares_a_line:
+        return None
+    return passage.numbers[:, form.first_numbers[form.places(NUMBER)]]
 
 
 def _spans(begins: NDArray[np.bool_]) -> list[tuple[int, int]]:
@@ -252,11 +269,31 @@ def _continues(tour: list[Stretch], seen: set[bytes], stretch: Stretch, reading:
     return is_new or len(steps) < 3
 
 
+def _in_step_order(tour: list[Stretch], reading: Reading) -> tuple[Ints, int]:
+    """The steps, and the first one's number. A dictionary may list them by square."""
+    steps = tour[0].steps if len(tour) == 1 else np.concatenate([part.steps for part in tour])
+    as_listed = steps, 0 if tour[0].first_step == 0 else 1
+    beside = [part.numbers for part in tour if part.numbers is not None]
+    if len(beside) < len(tour) or len(steps) < 3 or counts_up(numbers := np.concatenate(beside)):
+        return as_listed
+    ordered = steps[np.argsort(numbers, kind="stable")]
+    before, after = (reading.leaps(order[:-1], order[1:]).mean() for order in (steps, ordered))
+    if _is_numbering(numbers):
+        # Numbers that spoil nearly every move are not steps, but the squares' indices, say.
+        return as_listed if before > 0.5 > after else (ordered, int(numbers.min()))
+    if after > 0.5 > before:
+        raise InputError(
+            f"{name_lines(tour[0].first_line, tour[-1].last_line)}: the squares are not in the "
+            "tour's order, and their step numbers repeat or leave a gap; print them as a grid "
+            "to have the fault named"
+        )
+    return as_listed
+
+
 def as_written(tour: list[Stretch], reading: Reading) -> tuple[Written, bool]:
     """The tour, and whether it surely is one and not some other list of squares."""
     first = tour[0]
-    steps = first.steps if len(tour) == 1 else np.concatenate([part.steps for part in tour])
-    first_step = 0 if first.first_step == 0 else 1
+    steps, first_step = _in_step_order(tour, reading)
     written = Written(first.notation, steps, first.first_line, tour[-1].last_line, first_step)
     if reading.problem and reading.on_graph:
         vertices = np.trim_zeros(steps[:, 0].astype(np.int64) - _END, "b") + _END

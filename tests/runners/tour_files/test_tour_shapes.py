@@ -65,6 +65,10 @@ def replaced(grid, steps, symbol):
     return [[symbol if step in steps else step for step in row] for row in grid]
 
 
+def by_square(grid):
+    return {(r, c): step for r, row in enumerate(grid) for c, step in enumerate(row)}
+
+
 SHAPES = {
     "plain": table,
     "from zero": lambda g: table(np.array(g) - 1),
@@ -183,6 +187,9 @@ SHAPES = {
     "pairs, points": lambda g: listing(g, "java.awt.Point[x={r},y={c}]", ", "),
     "pairs, both ends": lambda g: moves(g, "Move {n}: ({0},{1}) -> ({3},{4})"),
     "pairs, by square": lambda g: "\n".join(sorted(listing(g, "({r},{c}): {n}").split("\n"))),
+    "pairs, with indices": lambda g: "\n".join(f"({r},{c}) #{6 * r + c}" for r, c in squares(g)),
+    "prolog": lambda g: "Path = [" + listing(g, "{R}/{C}", ",") + "].",
+    "prolog, dashes": lambda g: "[" + listing(g, "{R}-{C}", ", ") + "]",
     "two columns": lambda g: "30\n" + listing(g, "{R} {C}"),
     "two columns, csv": lambda g: "row,col\n" + listing(g, "{r},{c}"),
     "three columns": lambda g: "step,row,col\n" + listing(g, "{i},{r},{c}"),
@@ -293,6 +300,44 @@ def test_faults_use_the_numbers_and_the_notation_of_the_file():
     assert fault("chess") == "step 19 (a5) to step 20 (d4) is not"
     assert fault("pairs") == "step 19 (0,0) to step 20 (1,3) is not"
     assert fault("sentences") == "step 19 (1,1) to step 20 (2,4) is not"
+
+
+OUT_OF_ORDER = {
+    "dict": lambda g: repr(by_square(g)),
+    "dict, pprint": lambda g: pprint.pformat(by_square(g)),
+    "a line each, with a gap": lambda g: "\n".join(
+        f"{square}: {step}" + "\n" * (square == (0, 5)) for square, step in by_square(g).items()
+    ),
+    "dict of steps": lambda g: repr({step: square for square, step in by_square(g).items()}),
+    "json": lambda g: json.dumps(
+        {f"{'abcdef'[c]}{5 - r}": step for (r, c), step in by_square(g).items()}, indent=1
+    ),
+    "named cells": lambda g: wrapped(
+        " ".join(f"{'abcdef'[c]}{5 - r}={step}" for (r, c), step in by_square(g).items()), 6
+    ),
+}
+
+
+@pytest.mark.parametrize("name", OUT_OF_ORDER)
+def test_step_numbers_give_the_order(name):
+    write = OUT_OF_ORDER[name]
+    legal, illegal = verify(f"{write(GRID)}\n\nnext\n{write(SWAPPED)}")
+    assert (legal.tour.tolist(), legal.fault) == (squares(GRID), None)
+    assert illegal.fault.message.startswith("step 19 ")
+
+
+@pytest.mark.parametrize("name", ["dict", "json"])
+def test_faulty_step_numbers_give_no_order(name):
+    with pytest.raises(InputError, match="repeat or leave a gap"):
+        verify(OUT_OF_ORDER[name](replaced(GRID, [21], 20)))
+
+
+@pytest.mark.parametrize("problem", [None, "5x6"])
+def test_what_only_looks_like_a_list_is_not_called_illegal(problem):
+    with pytest.raises(InputError, match="without the letter"):
+        verify(table(GRID, cell="N{}"), problem)
+    with pytest.raises(InputError, match="order of the tour"):
+        verify("\n".join(sorted(moves(GRID, "{2} -> {5}").split("\n"))), problem)
 
 
 def test_a_move_that_starts_elsewhere():

@@ -19,7 +19,8 @@ _FACT = re.compile(
 
 
 def is_asp(text: str) -> bool:
-    return _SIGNATURE.search(text) is not None
+    # The pattern is slow to pass over a large drawing, which has no brackets.
+    return "(" in text and _SIGNATURE.search(text) is not None
 
 
 def read_asp(text: str, name: str, piece: Piece) -> Problem:

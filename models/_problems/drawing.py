@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from itertools import chain
+from itertools import chain, compress, filterfalse
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models._errors import InputError
 from models._problems.drawing_cells import BLANK, Row, grid_of, plain
@@ -22,20 +23,38 @@ def read_drawing(text: str, name: str, piece: Piece, hole: str | None = None) ->
     rows = grid_of(text, named, steps_may_touch=piece == Piece(0, 1))
     check_board_size(len(rows), len(rows[0].cells))
     cells = list(chain.from_iterable(row.cells for row in rows))
-    counts = Counter(cells)
-    holes, squares = _symbols(counts, named, rows)
-    is_square = np.array([cell not in holes for cell in cells]).reshape(len(rows), -1)
-    board = Board.of_squares(is_square, piece)
+    holes, squares = _symbols(_symbol_counts(cells, named), named, rows)
+    is_square = ~_is_among(cells, holes)
+    board = Board.of_squares(is_square.reshape(len(rows), -1), piece)
 
-    on_squares = (cell for cell in cells if cell not in holes)
-    marked = {cell: vertex for vertex, cell in enumerate(on_squares) if cell not in squares}
-    for cell in marked:
-        if counts[cell] > 1:
-            what = f"the {_ENDS[cell]} {cell.upper()}" if cell in _ENDS else f"step {cell[:20]}"
-            hint = "; if it draws squares or holes, name the holes with --hole"
-            raise InputError(f"{what} appears {counts[cell]} times{hint * (counts[cell] > 2)}")
-    start, end = marked.pop("s", None), marked.pop("e", None)
-    return Problem(name, board, start=start, end=end, given_steps=_given_steps(marked, board.n))
+    cells = list(compress(cells, is_square.tolist()))
+    is_marked = ~_is_among(cells, squares)
+    ends: dict[str, int] = {}
+    for vertex in np.flatnonzero(is_marked & _is_among(cells, set(_ENDS))).tolist():
+        cell = cells[vertex]
+        if cell in ends:
+            raise _repeated(f"the {_ENDS[cell]} {cell.upper()}", cells.count(cell))
+        ends[cell], is_marked[vertex] = vertex, False
+    steps = _given_steps(list(compress(cells, is_marked.tolist())), board.n)
+    given = dict(zip(np.flatnonzero(is_marked).tolist(), steps, strict=True))
+    return Problem(name, board, start=ends.get("s"), end=ends.get("e"), given_steps=given)
+
+
+def _is_among(cells: list[str], symbols: set[str]) -> NDArray[np.bool_]:
+    return np.fromiter(map(symbols.__contains__, cells), np.bool_, len(cells))
+
+
+def _symbol_counts(cells: list[str], named: frozenset[str]) -> Counter[str]:
+    """Leaves out the numbers that can only be steps: a puzzle may give millions."""
+    if any(map(str.isdecimal, named)):
+        return Counter(cells)
+    counts = Counter(filterfalse(str.isdecimal, cells))
+    return counts + Counter({digit: cells.count(digit) for digit in "01"})
+
+
+def _repeated(what: str, times: int) -> InputError:
+    hint = "; if it draws squares or holes, name the holes with --hole"
+    return InputError(f"{what} appears {times} times{hint * (times > 2)}")
 
 
 def _named_holes(hole: str | None) -> frozenset[str]:
@@ -75,15 +94,15 @@ def _unclear(symbols: list[str], rows: list[Row], has_dots: bool) -> InputError:
     )
 
 
-def _given_steps(numbered: dict[str, int], n: int) -> dict[int, int]:
+def _given_steps(cells: list[str], n: int) -> list[int]:
     """Steps count from 1, unless one square is numbered 0."""
-    numbers = {vertex: int(cell) if len(cell) < 18 else n + 1 for cell, vertex in numbered.items()}
-    first = 0 if 0 in numbers.values() else 1
-    for cell, vertex in numbered.items():
-        if numbers[vertex] - first >= n:
-            counting = "" if first else ", numbered from 0; if the 0 is a hole, give --hole=0"
-            raise InputError(f"step {cell[:20]} is too large: there are {n} squares{counting}")
-    for number, count in Counter(numbers.values()).most_common(1):
-        if count > 1:
-            raise InputError(f"step {number} appears {count} times")
-    return {vertex: number - first for vertex, number in numbers.items()}
+    numbers = np.array([int(cell) if len(cell) < 18 else n + 1 for cell in cells], dtype=np.int64)
+    times = np.bincount(numbers[numbers <= n], minlength=1)
+    if times.max() > 1:
+        raise _repeated(f"step {times.argmax()}", int(times.max()))
+    first = 0 if times[0] else 1
+    if (beyond := numbers - first >= n).any():
+        cell = cells[int(beyond.argmax())]
+        counting = "" if first else ", numbered from 0; if the 0 is a hole, give --hole=0"
+        raise InputError(f"step {cell[:20]} is too large: there are {n} squares{counting}")
+    return list((numbers - first).tolist())

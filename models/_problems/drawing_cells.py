@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from models._errors import InputError
 from models._problems.graph import MAX_VERTICES
@@ -47,6 +47,8 @@ def grid_of(text: str, holes: frozenset[str], steps_may_touch: bool) -> list[Row
             "no problem found: expected a drawing (. a square, # a hole), ASP facts, "
             "or a DIMACS or TSPLIB graph"
         )
+    if len(rows) == 1:
+        _check_one_row(rows[0], text)
     _check_one_drawing(rows)
     rows = _without_labels(rows, any(map(_is_letter_axis, titles)), steps_may_touch)
     _check_widths(rows)
@@ -155,11 +157,16 @@ def _split(lines: dict[int, str], holes: frozenset[str]) -> list[Row]:
     spaces = {ord(mark): " " for mark in separators}
     words = {n: found for n, line in lines.items() if (found := line.translate(spaces).split())}
     widths = {len(row) for row in words.values()}
-    distinct = set().union(*words.values())
+    distinct = _symbols_in(words.values())
     # `.. ## 12` draws each square twice, so that it is as wide as a number.
     if min(widths, default=0) > 2 and all(_is_cell(word, 3) for word in distinct):
         return [Row(n, row) for n, row in words.items()]
     return [Row(n, _cells_of(row)) for n, row in words.items()]
+
+
+def _symbols_in(rows: Iterable[list[str]]) -> set[str]:
+    """The different cells, without the steps: a puzzle may give millions."""
+    return set().union(*(filterfalse(str.isdecimal, row) for row in rows))
 
 
 def _is_number(word: str) -> bool:
@@ -185,7 +192,7 @@ def _split_at(separator: str, lines: dict[int, str], holes: frozenset[str]) -> l
         if separator == "|":
             line = line.strip().removeprefix("|").removesuffix("|")
         rows.append(Row(n, [cell.strip() or BLANK for cell in line.split(separator)]))
-    distinct = set().union(*(row.cells for row in rows))
+    distinct = _symbols_in(row.cells for row in rows)
     if not all(_is_cell(cell, 1) for cell in distinct):
         return None
     if "." not in distinct and holes <= {"#"}:
@@ -206,6 +213,16 @@ def _without_size_line(rows: list[Row]) -> list[Row]:
         if "".join(rows[0].cells).strip() in sizes:
             return rows[1:]
     return rows
+
+
+def _check_one_row(row: Row, text: str) -> None:
+    """A board that a program printed on one line must not pass for a board of one row."""
+    line = next(line for number, line in numbered_lines(text) if number == row.line_number)
+    runs = [run for run in re.findall(r"""[^\s|;,"'`\[\]]{2,}""", line) if not _is_number(run)]
+    if len(runs) > 1 or re.search(r"\[\s*+\[[^\]]*+\][\s,]*+\[", line):
+        raise InputError(
+            f"line {row.line_number} seems to hold several rows: give each row a line of its own"
+        )
 
 
 def _check_one_drawing(rows: list[Row]) -> None:

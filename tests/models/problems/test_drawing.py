@@ -27,6 +27,13 @@ def labelled(header, labels, separator=" "):
     return header + "".join(f"{n}{separator}{row}\n" for n, row in zip(labels, rows, strict=True))
 
 
+@pytest.mark.parametrize("text", [repr(ROWS), repr(list(map(list, ROWS))), ";".join(ROWS)])
+def test_rows_on_one_line_are_no_board_of_one_row(text):
+    with pytest.raises(InputError, match="line of its own"):
+        read(text)
+    assert read(repr(list(ROWS[0]))).n == read(ROWS[0]).n == 4
+
+
 def test_a_clean_drawing():
     problem = read(drawn())
     assert problem.title() == "drawing open from 1,1 to 3,3"

@@ -2,6 +2,7 @@
 
 import tempfile
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -31,6 +32,11 @@ Edges = list[tuple[int, int]]
 _IMPORTS = ("runners._certify", "scipy.sparse.csgraph", "pysat.solvers", "dratify")
 # `quick_reason` runs under no limit. Beyond this it would take more than a few seconds.
 _MOST_VERTICES_TO_ARGUE = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt(Certification):
+    found_tour: bool = False  # the prover's solver contradicts the answer `infeasible`
 
 
 def check_proof_folder(folder: Path) -> None:
@@ -74,14 +80,16 @@ def _certificate_files(folder: Path) -> list[Path]:
     return [folder / PROOF, *files] if has_proof else files
 
 
-def certify(isolator: Isolator, problem: Problem, folder: Path, limits: Limits) -> Certification:
+def certify(
+    isolator: Isolator, problem: Problem, folder: Path, limits: Limits, one_based: bool = False
+) -> Attempt:
     """Afterwards the folder holds a verified certificate for this problem, or none at all.
 
     The limits cover proving and verifying together.
     """
 
-    def uncertified(why: str) -> Certification:
-        return Certification(problem.digest(), False, why, None)
+    def uncertified(why: str, found_tour: bool = False) -> Attempt:
+        return Attempt(problem.digest(), False, why, None, found_tour)
 
     check_proof_folder(folder)
     remove_certificate(folder)
@@ -92,28 +100,34 @@ def certify(isolator: Isolator, problem: Problem, folder: Path, limits: Limits) 
     try:
         with tempfile.TemporaryDirectory(prefix=".unverified-", dir=folder) as name:
             draft = Path(name).resolve()
-            ending = isolator.run(partial(_prove_and_verify, problem, draft), limits, _IMPORTS)
+            work = partial(_prove_and_verify, problem, draft, one_based)
+            ending = isolator.run(work, limits, _IMPORTS)
             if ending.failure:
                 return uncertified(f"no certificate was reached: {ending.reason}")
+            if ending.value is None:
+                return uncertified("the search for a certificate found a tour", found_tour=True)
             holds, detail = ending.value
             if not holds:
                 return uncertified(detail)
             for file in (FORMULA, PROOF, CERTIFICATE):
                 if (draft / file).exists():
                     (draft / file).replace(folder / file)
-            return Certification(problem.digest(), True, detail, str(folder))
+            return Attempt(problem.digest(), True, detail, str(folder))
     finally:
         if is_new:
             with suppress(OSError):
                 folder.rmdir()  # only if it is empty
 
 
-def _prove_and_verify(problem: Problem, folder: Path, channel: Channel) -> tuple[bool, str]:
+def _prove_and_verify(
+    problem: Problem, folder: Path, one_based: bool, channel: Channel
+) -> tuple[bool, str] | None:
+    """None if there is a tour."""
     channel.start_clock()
     if not write_certificate(problem, folder):
-        return False, "the search for a certificate found a tour"
+        return None
     try:
-        _, finding = check(read_document(folder), folder, problem)
+        _, finding = check(read_document(folder), folder, problem, one_based)
     except Rejected as rejection:
         return False, f"the verifier rejected the certificate: {rejection}"
     return True, finding.sentence

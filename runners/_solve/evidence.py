@@ -48,12 +48,17 @@ class Evidence:
             result, marks = replace(result, reason=reason[0]), reason[1:]
         if self.proof is not None:
             say("looking for a certificate")
-            attempt = _certify.certify(isolator, self.problem, Path(self.proof), limits)
-            if attempt.detail.endswith("found a tour"):
+            folder = Path(self.proof)
+            attempt = _certify.certify(isolator, self.problem, folder, limits, self.one_based)
+            if attempt.found_tour:
                 return replace(result, status=Status.WRONG, reason=attempt.detail)
             self.certified = attempt.certified
             outcome = f"verified certificate in {self.proof}" if self.certified else "not certified"
             say(f"{outcome}: {attempt.detail}")
+            if self.certified and not reason:
+                result = replace(result, reason=attempt.detail)
+                if self.picture is not None:
+                    marks = _certify.certificate_marks(folder, self.problem)
         if self.picture is not None:
             save_picture(
                 self.picture,

@@ -46,6 +46,7 @@ def test_a_failure_leaves_no_certificate(isolator, tmp_path, problem, limits, wo
         certification = certify(isolator, problem, folder, limits)
         assert not certification.certified
         assert words in certification.detail
+        assert certification.found_tour == (words == "found a tour")
         assert names(tmp_path) == []
 
 

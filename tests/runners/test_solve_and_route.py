@@ -100,6 +100,17 @@ def test_no_tour_comes_with_a_reason_a_picture_and_a_certificate(run):
 
 def test_a_reason_counts_as_the_user_does(run):
     assert run(solve, "3 --one-based --all")[:2] == (1, "infeasible: 2,2 has no move\n")
+    assert run(solve, "3 --one-based --proof why")[2].count("2,2 has no move") == 1
+
+
+def test_a_certificate_replaces_the_word_of_the_model(run):
+    assert run(solve, "3x8 --closed --proof why")[1].startswith("infeasible: a DRAT proof")
+
+
+def test_an_argument_ends_a_listing_and_a_certificate_follows(run):
+    status, out, _ = run(solve, "4x30 --closed --all --model backtracking --proof why")
+    assert status == 1 and "leaves 31 pieces" in out
+    assert verify_certificate(Path("why"))[0]
 
 
 def test_a_model_that_lies_is_a_fault(run):

@@ -11,6 +11,7 @@ from runners._report.metrics import MEASURED, Metric
 
 RESAMPLES = 2000
 MOST_TO_RESAMPLE = 1000
+_FEW_PROBLEMS = 10
 # With fewer repeats on each side, no ordering of them is significant at 5%.
 _LEAST_FOR_RANK_TEST = 4
 _Z_AT_5_PERCENT = 1.96
@@ -32,18 +33,21 @@ def ties_with_best(values: list[float], best: list[float], metric: Metric) -> bo
 
 def interval_rule(problems: int) -> str:
     rule = f"{RESAMPLES:,} bootstrap samples of those problems"
+    if problems < _FEW_PROBLEMS:
+        rule += ", and tends to be too narrow with so few"
     if problems > MOST_TO_RESAMPLE:
         rule += f" (for n above {MOST_TO_RESAMPLE:,}, from their normal limit)"
     return rule
 
 
 def tie_rule(metric: Metric) -> str:
-    near = "equals the best"
+    margin = ""
     if metric.name in MEASURED:
-        near = f"is within 5%{' or 1 ms' if metric.is_time else ''} of the best"
+        margin = f" by over 5%{' and 1 ms' if metric.is_time else ''}"
     return (
-        f"Bold: the best, and all that cannot be told from it: the median {near}, or a "
-        "Mann-Whitney test at 5% finds no difference (under four repeats: the ranges overlap)."
+        "Bold: the best, and all that cannot be told from it, in that no model beats them: none "
+        f"has a median that is lower{margin} and differs in a Mann-Whitney test at 5% (under four "
+        "repeats: has a range wholly below)."
     )
 
 

@@ -71,6 +71,10 @@ class Runs:
         values = self._values(metric)
         return statistics.median(values) if values else math.inf
 
+    def lacks(self, metric: Metric) -> bool:
+        """Solved without recording the metric, which must not pass for unsolved."""
+        return self.is_solved and self.median(metric) == math.inf
+
     def reached(self, metric: Metric) -> float | None:
         """The median of what was recorded, solved or not."""
         values = [value for record in self.records if (value := metric.of(record)) is not None]

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 from statistics import fmean, median
 
 from models._errors import InputError, unknown
@@ -52,13 +53,17 @@ def group_table(grid: Grid, keys: list[str], metric: Metric) -> Table:
     rows = []
     for down in downs:
         cells = [groups.get((down, across)) for across in acrosses]
-        rows.append([Cell(down), *_line(cells, metric, limit)])
+        # A model that always says infeasible is right now and then, and very quick about it.
+        trusted = [not any(c.was_wrong for c in members[down, across]) for across in acrosses]
+        rows.append([Cell(down), *_line(cells, trusted, metric, limit)])
 
     if metric == TIME:
         what, notes = "PAR-2 (s)", [par2_note(limit)]
     else:
         what, notes = f"Median {metric.title}", ["An unsolved problem counts as infinite."]
     notes.append("In parentheses: problems solved, of those run. The least of each row is marked.")
+    if any(column.was_wrong for column in columns):
+        notes.append("A model with a wrong answer is never marked.")
     if any(len(pooled) > 1 for pooled in members.values()):
         notes.append("Models that differ in other ways are pooled.")
     if left_out := [column.label for column in grid.columns if column not in columns]:
@@ -93,26 +98,30 @@ def _names_without(key: str, columns: list[Column]) -> dict[Column, str]:
     return names
 
 
-def _line(groups: list[list[Runs] | None], metric: Metric, limit: float | None) -> list[Cell]:
+def _line(
+    groups: list[list[Runs] | None], trusted: list[bool], metric: Metric, limit: float | None
+) -> list[Cell]:
     def score(group: list[Runs] | None) -> float:
         if not group or any(runs.wrong for runs in group):
             return math.inf
         if metric == TIME:
             return fmean(par2(runs, limit) for runs in group)
-        return median(runs.median(metric) for runs in group)
+        return median(
+            [runs.median(metric) for runs in group if not runs.lacks(metric)] or [math.inf]
+        )
 
     scores = [score(group) for group in groups]
+    least = min(compress(scores, trusted), default=None)
     cells = []
-    for group, value in zip(groups, scores, strict=True):
+    for group, value, is_trusted in zip(groups, scores, trusted, strict=True):
         if not group:
             cells.append(NOT_RUN)
             continue
         solved = sum(runs.is_solved for runs in group)
         detail = f"({solved:,}/{len(group):,})"
         if value < math.inf:
-            cells.append(
-                Cell(metric.show(value), detail, solved > 0 and value == min(scores), value)
-            )
+            best = is_trusted and solved > 0 and value == least
+            cells.append(Cell(metric.show(value), detail, best, value))
         else:
             cells.append(Cell("wrong" if any(runs.wrong for runs in group) else "n/a", detail))
     return cells

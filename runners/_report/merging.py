@@ -16,16 +16,19 @@ from runners._report.wording import counted, listed, shareable
 def merge(folders: Iterable[Sequence[Record]]) -> tuple[list[Record], list[str]]:
     """The runs, each once however many folders hold it, and warnings about those left out.
 
-    A run that was made twice counts as two repeats, unless one merely met a lower limit.
+    A run that was made twice counts as two repeats, unless the first crashed or one merely met
+    a lower limit.
     """
     records = [record for folder in folders for record in folder]
     keys = [column_key(record) for record in records]
     in_order = sorted(zip(keys, records, strict=True), key=lambda pair: pair[1].finished)
     newest = {key: record.model_version for key, record in in_order}
+    # An edit may change a model's options too, and it is then known only by how it was typed.
+    newest_as_typed = {(run.label, run.model): run.model_version for _, run in in_order}
     outdated: Counter[str] = Counter()
     tries: dict[Hashable, dict[Hashable, Record]] = defaultdict(dict)
     for key, run in zip(keys, records, strict=True):
-        if run.model_version == newest[key]:
+        if run.model_version == newest[key] == newest_as_typed[run.label, run.model]:
             same_run = tries[key, run.problem, run.problem_id, run.seed, run.repeat]
             same_run.setdefault((run.finished, run.seconds, run.status), run)
         else:
@@ -47,6 +50,8 @@ def merge(folders: Iterable[Sequence[Record]]) -> tuple[list[Record], list[str]]
 def _supersedes(other: Record, run: Record) -> bool:
     if other.skipped:
         return False
+    if run.status == Status.ERROR:
+        return other.finished > run.finished
     if run.status == Status.TIMEOUT:
         return run.skipped or (other.time_limit or math.inf) > (run.time_limit or math.inf)
     return run.status == Status.MEMOUT and other.memory_limit > run.memory_limit

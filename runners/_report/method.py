@@ -129,7 +129,7 @@ def _limits(values: set[float], unit: str) -> list[str]:
 def _sharing(records: Iterable[Record]) -> str:
     jobs = max(record.jobs for record in records)
     if jobs == 1:
-        return "Runs were made one at a time."
+        return "No two runs shared a machine at the same time."
     return f"Up to {jobs} runs shared a machine, which disturbs timings."
 
 

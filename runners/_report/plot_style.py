@@ -1,9 +1,11 @@
 """What the plots share. Marker, dashes and colour each tell the models apart, so any one may go."""
 
 import io
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import matplotlib
@@ -11,7 +13,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 
 from runners._report.fitting import wrap
 from runners._report.latex_text import code_point
@@ -23,6 +25,8 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#
 _MARKERS = "os^Dv*PX<>ph"
 _DASHES = ("-", "--", "-.", ":", (0, (6, 1.5, 1, 1.5, 1, 1.5)))
 _LONGEST_NAME = 160
+_STEPS = ((1, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
+_MOST_TICKS = 9
 
 
 @contextmanager
@@ -85,11 +89,20 @@ def figure_with_legend(height: float, styles: dict[str, dict[str, Any]]) -> Figu
     return figure
 
 
-def log_ticks(axis: Axis, low: float, high: float) -> None:
-    """Plain numbers, and enough of them to read a narrow range."""
-    steps = (1.0,) if high / low > 100 else (1.0, 2.0, 5.0)
-    ticks = LogLocator(subs=steps, numticks=9 if high / low > 100 else 15).tick_values(low, high)
-    axis.set_major_locator(FixedLocator([tick for tick in ticks if low <= tick <= high]))
+def log_ticks(axis: Axis, low: float, high: float, room: int | None = None) -> None:
+    """Plain numbers, as many as fit: a horizontal axis has `room` for so many digits."""
+    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    spacings = [[step * 10.0**power for power in decades for step in steps] for steps in _STEPS]
+    spacings += [spacings[-1][::stride] for stride in range(2, len(decades) + 1)]
+    for spacing in spacings:
+        ticks = [tick for tick in spacing if low <= tick <= high]
+        crowded = room is not None and any(
+            room * math.log(right / left, high / low) < len(_tick(left) + _tick(right)) / 2 + 1
+            for left, right in pairwise(ticks)
+        )
+        if len(ticks) <= _MOST_TICKS and not crowded:
+            break
+    axis.set_major_locator(FixedLocator(ticks))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value)))
 

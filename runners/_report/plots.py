@@ -1,6 +1,7 @@
 """The cactus plot, the scatter of two models, and time against problem size."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from statistics import median
@@ -27,22 +28,28 @@ Medians = dict[Column, dict[Row, float]]
 _MOST_MARKERS = 20
 _MOST_PANELS = 6
 _MOST_VECTOR_POINTS = 2000
+_TYPED_SIZES = re.compile(r"\d+([xX×*]\d+|\.\.\d+(:\d+)?)?")
 _KINDS = {True: ("has a tour", 0), False: ("no tour", 1), None: ("undecided", 2)}
 
 
 def draw_plots(grid: Grid, metric: Metric, baseline: Column | None) -> list[Plot]:
     """There is no scatter with one model alone."""
     medians = {
-        column: {row: max(runs.median(metric), metric.floor) for row, runs in column.cells.items()}
+        column: {
+            row: max(runs.median(metric), metric.floor)
+            for row, runs in column.cells.items()
+            if not runs.lacks(metric)
+        }
         for column in grid.columns
         if metric.is_time or column.has(metric)
     }
+    rows = [row for row in grid.rows if any(row in own for own in medians.values())]
     limit = grid.time_limit if metric == TIME else None
     with plain_settings():
         plots = [_cactus(medians, metric, limit)]
         if len(medians) > 1:
             plots.append(_scatter(medians, *_pair(medians, baseline), metric, limit))
-        return [*plots, _scaling(grid.rows, medians, metric, limit)]
+        return [*plots, _scaling(rows or grid.rows, medians, metric, limit)]
 
 
 def _finite(values: Iterable[float]) -> list[float]:
@@ -117,7 +124,7 @@ def _scatter(medians: Medians, x: Column, y: Column, metric: Metric, limit: floa
     axes = figure.subplots()
     _value_axis(axes, span, limit)
     axes.set(xscale="log", xlim=span, box_aspect=1)
-    log_ticks(axes.xaxis, low, high)
+    log_ticks(axes.xaxis, low, high, room=50)
     axes.plot(span, span, color="0.45", linewidth=0.8, zorder=1)
     if limit:
         axes.axvline(limit, linestyle="--", color="0.45", linewidth=0.8, zorder=1)
@@ -143,7 +150,11 @@ def _panels(rows: list[Row]) -> tuple[dict[str, list[Row]], bool]:
     """A panel for each family that grows, or one for everything; and whether any is left out."""
     families: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
-        families[row.first.family].append(row)
+        family = row.first.family
+        # Each PROBLEM of `compare 5..8 20 50` is a family, but together they make one curve.
+        if _TYPED_SIZES.fullmatch(family):
+            family = row.first.instance.partition(" ")[2]
+        families[family].append(row)
     growing = {
         family: members
         for family, members in families.items()
@@ -167,7 +178,7 @@ def _scaling(rows: list[Row], medians: Medians, metric: Metric, limit: float | N
         sizes = list(map(_size, members))
         reach = min(sizes) / 1.6, max(sizes) * 1.6
         axes.set(xscale="log", xlim=reach, xlabel="vertices")
-        log_ticks(axes.xaxis, *reach)
+        log_ticks(axes.xaxis, *reach, room=68 // across)
         axes.set_title(drawable(family, 80 // across), fontsize=9)
         if number % across == 0:
             axes.set_ylabel(drawable(metric.title, 36))

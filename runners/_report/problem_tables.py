@@ -53,11 +53,16 @@ def _best(cells: list[Runs | None], metric: Metric, with_ties: bool) -> list[Run
     rivals = [runs for runs, median in medians.items() if median < math.inf]
     if len(rivals) < 2:
         return rivals
-    least = min(rivals, key=medians.__getitem__)
+    rivals.sort(key=medians.__getitem__)
     if not with_ties:
-        return [runs for runs in rivals if medians[runs] == medians[least]]
-    sample = least.values(metric)
-    return [runs for runs in rivals if ties_with_best(runs.values(metric), sample, metric)]
+        return [runs for runs in rivals if medians[runs] == medians[rivals[0]]]
+    # Nothing can be told from a leader with unsolved repeats, so the runners-up must judge too.
+    samples = [runs.values(metric) for runs in rivals]
+    return [
+        runs
+        for place, runs in enumerate(rivals)
+        if all(ties_with_best(samples[place], ahead, metric) for ahead in samples[:place])
+    ]
 
 
 def _measured(runs: Runs | None, metric: Metric, best: bool, brief: bool) -> Cell:

@@ -126,7 +126,8 @@ def agreement_table(grid: Grid) -> Table:
     if notes:
         notes.append("A model's repeats and option sets count as one method, as does presolve.")
     headers = ["problem", "answer", "evidence", "models that say so", "wrong"]
-    return Table("agreement", "Agreement", headers, "lllrl", rows, notes)
+    caption = "The answer to each problem, and the evidence for it"
+    return Table("agreement", caption, headers, "lllrl", rows, notes)
 
 
 def _evidence(finding: Finding) -> str:

@@ -118,6 +118,17 @@ def test_merging_keeps_the_newest_version_and_the_higher_limit():
     assert "1 run of an older version of a" in warnings[0]
 
 
+def test_merging_drops_an_old_version_whose_options_differed():
+    old = run("p", "a", model_version="old", options={"depth": "1"}, finished="2024")
+    new = run("p", "a", options={"depth": "2"})
+    assert merge([[old], [new]])[0] == [new]
+
+
+def test_merging_drops_a_crash_only_if_it_was_tried_again():
+    first, last = (run("p", "a", "error", finished=year) for year in ("2024", "2026"))
+    assert merge([[first], [run("p", "a")], [last]])[0] == [run("p", "a"), last]
+
+
 def test_agreement_is_checked_across_folders_and_filters(tmp_path, main, capsys):
     store(tmp_path / "a", [run("p", "liar", "infeasible")])
     store(tmp_path / "b", [run("p", "honest")])

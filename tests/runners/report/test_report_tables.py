@@ -35,6 +35,14 @@ def test_all_that_cannot_be_told_from_the_best_is_bold():
     assert [model for model, cell in row.items() if cell.best] == ["best", "close"]
 
 
+def test_an_erratic_leader_does_not_make_a_beaten_model_bold():
+    records = repeats("p", "erratic", [0.1, 0.1, 0.1, "gave-up", "gave-up"])
+    records += repeats("p", "steady", [0.2, 0.3, 0.4, 0.5, 0.6])
+    records += repeats("p", "slow", [5.0, 6.0, 7.0, 8.0, 9.0])
+    row = by_name(comparison_table(grid(records), TIME, brief=False))["p"]
+    assert [model for model, cell in row.items() if cell.best] == ["erratic", "steady"]
+
+
 def test_the_tie_test_is_the_exact_one_for_five_repeats():
     for best in itertools.combinations(range(10), 5):
         other = [value for value in range(10) if value not in best]
@@ -66,6 +74,8 @@ def test_a_model_that_always_says_infeasible_wins_nothing():
     assert tables["ranking-tour"]["liar"]["solved"].value == 0
     assert list(tables["ranking-no-tour"]) == ["a", "liar", "virtual best"]
     assert tables["ranking-no-tour"]["virtual best"]["PAR-2 (s)"].value == 5.0
+    no_tour = by_name(group_table(grid(records), ["answer"], TIME))["no tour"]
+    assert [model for model, cell in no_tour.items() if cell.best] == ["a"]
 
 
 def test_models_are_ranked_on_the_problems_that_all_were_run_on():
@@ -109,6 +119,11 @@ def test_a_pivot_and_a_row_for_each_family():
             ["y", "20.0 (0/2)", "4.00 (2/2)"],
         ]
     assert list(by_name(group_table(grid(records), ["family"], TIME))) == ["p", "q"]
+
+
+def test_a_group_leaves_out_a_solved_problem_without_the_metric():
+    records = [run("p", "a", statistics={"clauses": 9}), run("q", "a")]
+    assert group_table(grid(records), ["family"], Metric("clauses")).rows[0][1].whole == "9 (2/2)"
 
 
 def test_sizes_survive_a_timeout():

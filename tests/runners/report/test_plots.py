@@ -1,0 +1,38 @@
+import pytest
+from matplotlib.figure import Figure
+
+from runners._report import plots
+from runners._report.metrics import Metric
+from runners._report.plot_style import log_ticks
+from tests.runners.report.made_up_runs import grid, run
+
+
+def test_sizes_typed_one_by_one_join_the_curve_of_a_range():
+    typed = {5: "5..6", 6: "5..6", 20: "20", 50: "50x50"}
+    records = [run(f"{n}x{n} open", "a", family=text, vertices=n * n) for n, text in typed.items()]
+    records += [run(f"{n}x{n} closed", "a", family="6..8:2", vertices=n * n) for n in (6, 8)]
+    panels, some_left_out = plots._panels(grid(records).rows)
+    assert {title: len(rows) for title, rows in panels.items()} == {"open": 4, "closed": 2}
+    assert not some_left_out
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "room", "ticks"),
+    [
+        (6250, 16300, 34, [7000, 10_000]),
+        (6250, 160_000, 34, [10_000, 30_000, 100_000]),
+        (10, 1.6e6, 34, [10, 1000, 100_000]),
+        (0.007, 0.8, None, [0.01, 0.02, 0.05, 0.1, 0.2, 0.5]),
+    ],
+)
+def test_an_axis_has_two_ticks_or_more_and_they_do_not_collide(low, high, room, ticks):
+    axis = Figure().subplots().xaxis
+    log_ticks(axis, low, high, room)
+    assert list(axis.get_majorticklocs()) == pytest.approx(ticks)
+
+
+def test_a_solved_run_without_the_metric_is_not_drawn_as_unsolved(monkeypatch):
+    records = [run("p", "a", statistics={"clauses": 9}), run("q", "a"), run("r", "a", "timeout")]
+    monkeypatch.setattr(plots, "_cactus", lambda *_: None)
+    monkeypatch.setattr(plots, "_scaling", lambda rows, *_: [row.title for row in rows])
+    assert plots.draw_plots(grid(records), Metric("clauses"), None)[-1] == ["p", "r"]

@@ -7,6 +7,7 @@ from pathlib import Path
 from models._catalog import choose_models
 from models._problems.loading import ProblemOptions
 from runners._experiment.family import Family, members_of
+from runners._experiment.model_paths import models_from
 from runners._experiment.plan import Plan
 from runners._isolation.messages import Limits, default_memory_limit
 
@@ -42,7 +43,8 @@ class Experiment:
 
     def plan(self) -> Plan:
         """Reads the problems and the models. Whatever is wrong with them is raised here."""
-        choices = choose_models(self.models, self.models_folder)
+        folder = self.models_folder
+        choices = models_from(folder, self.models) if folder else choose_models(self.models)
         with chdir(self.folder):
             members = [m for family in self.families for m in members_of(family, self.seeds[0])]
         return Plan(

@@ -124,16 +124,19 @@ def _swept_models(table: Table) -> list[str]:
     # A model may well have an option of its own that is called `seed` or `presolve`.
     _refuse_top_keys(table, ("models", "repeats", "seeds", "time-limit", "memory-limit"))
     table.require("model")
-    model, label = table.one("model", TEXT), table.one("label", TEXT)
+    label = table.one("label", TEXT)
     names = [key for key in table.values if key not in ("model", "label")]
-    values = [list(map(show_value, table.several(name, SCALAR))) for name in names]
+    values = [table.several("model", TEXT)]
+    values += [list(map(show_value, table.several(name, SCALAR))) for name in names]
     if math.prod(map(len, values)) > _MAX_SWEEP:
         raise InputError(f"it makes more than {_MAX_SWEEP:,} models")
     models = []
-    for combination in product(*values):
+    for model, *combination in product(*values):
+        if "," in model:
+            raise InputError(f"""write several models as a list, ["a", "b"], not as '{model}'""")
         options = dict(zip(names, combination, strict=True))
         if label is not None:
-            options["label"] = _filled(label, options)
+            options["label"] = _filled(label, {"model": model, **options})
         for name, value in options.items():
             if "," in value:
                 raise InputError(f"'{name}' cannot hold a comma, which separates models: '{value}'")

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from models._errors import InputError
+from models._sat.program import command_words
 from runners._experiment.experiment import Experiment
 from runners._experiment.experiment_file import read_experiment
 from runners._experiment.family import Family, members_of
@@ -46,6 +47,24 @@ def test_paths_are_relative_to_the_file(tmp_path):
     ]
 
 
+def test_an_external_solver_is_relative_to_the_file(tmp_path):
+    folder = tmp_path / "a b, c"
+    folder.mkdir()
+    for name in ("solver.exe", "settings.ini"):
+        (folder / name).touch(0o755)
+    model = "sat-crt:command=./solver.exe settings.ini -q"
+    (choice,) = plan_of(folder, f'models = "{model}"\n{FAMILY}').choices
+    words = [str(folder.resolve() / name) for name in ("solver.exe", "settings.ini")]
+    assert command_words(choice.options["command"]) == [*words, "-q"]
+    assert choice.label == model
+
+
+def test_a_sweep_over_several_models(tmp_path):
+    sweep = '[[sweep]]\nmodel = ["sat-crt", "sat-lfsr"]\namo = "ladder"\nlabel = "{model} {amo}"'
+    labels = [choice.label for choice in plan_of(tmp_path, FAMILY + sweep).choices]
+    assert labels == ["sat-crt ladder", "sat-lfsr ladder"]
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -69,6 +88,7 @@ def test_paths_are_relative_to_the_file(tmp_path):
         (FAMILY + '[[sweep]]\ntie = ["roth"]', "'model' is missing"),
         (FAMILY + '[[sweep]]\nmodel = "warnsdorff"\ntei = ["roth"]', "did you mean 'tie'"),
         (FAMILY + '[[sweep]]\nmodel = "warnsdorff"\nlabel = "{tie}"', "in the label 'tie'"),
+        (FAMILY + '[[sweep]]\nmodel = "sat-crt,sat-lfsr"\namo = "ladder"', "models as a list"),
         ("[[family]]\nclosed = true", "'problems' is missing"),
         ("", "names no problems"),
         ("models = [", "not valid TOML"),

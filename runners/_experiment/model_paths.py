@@ -1,0 +1,37 @@
+"""The models of an experiment file, whose paths are relative to that file."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterable
+from contextlib import chdir
+from dataclasses import replace
+from pathlib import Path
+
+from models._catalog import choose_models
+from models._choice import Choice
+from models._sat.program import command_words
+
+
+def models_from(folder: Path, lists: Iterable[str]) -> list[Choice]:
+    folder = folder.absolute()
+    with chdir(folder):
+        return [_anchored(choice) for choice in choose_models(lists, folder)]
+
+
+def _anchored(choice: Choice) -> Choice:
+    """Runs start in another folder, so an external solver's files need their full paths."""
+    command = choice.options.get("command")
+    if command is None or "command" in choice.model.own_options:
+        return choice
+    program, *arguments = command_words(command)
+    name = os.path.basename(program)
+    # A program on the PATH may be elsewhere on a cluster's workers.
+    if command.startswith(name) and shutil.which(name) == program:
+        program = name
+    anchored = [os.path.abspath(word) if os.path.isfile(word) else word for word in arguments]
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    if anchored == arguments and (program == name or program in command):
+        return choice
+    return replace(choice, options={**choice.options, "command": join([program, *anchored])})

@@ -1,0 +1,40 @@
+"""Every release must open what the first one wrote. The files in format1/ never change."""
+
+import shutil
+from pathlib import Path
+
+from runners._experiment.experiment_file import read_experiment
+from runners._experiment.request import row_key
+from runners._experiment.store import open_store, read_certifications, read_records
+from runners._report import plots
+from runners._report.folder import write_report
+
+FORMAT1 = Path(__file__).with_name("format1")
+
+
+def test_the_runs_are_read_and_reported(tmp_path, monkeypatch, capsys):
+    records = read_records(FORMAT1)
+    assert [(run.problem, run.label, run.status, run.skipped) for run in records] == [
+        ("21x21 open from 1,1", "plain", "timeout", False),
+        ("21x21 open from 1,1", "ties by roth", "found", False),
+        ("22x22 open from 1,1", "plain", "timeout", True),
+        ("22x22 open from 1,1", "ties by roth", "found", False),
+        ("3x4 open from 3,1 to 3,2", "plain", "infeasible", False),
+        ("3x4 open from 3,1 to 3,2", "ties by roth", "gave-up", False),
+        ("3x3 closed from 1,3", "plain", "infeasible", False),
+        ("3x3 closed from 1,3", "ties by roth", "gave-up", False),
+    ]
+    assert {(run.seed, run.time_limit, run.memory_limit) for run in records} == {(7, 1, 1000)}
+    monkeypatch.setattr(plots, "draw_plots", lambda *_: [])
+    report = write_report(records, read_certifications(FORMAT1), tmp_path)
+    assert "No tour on 2 problems: 2 certified" in report.read_text(encoding="utf-8")
+    assert not capsys.readouterr().err
+
+
+def test_the_experiment_file_still_asks_for_the_stored_problems(tmp_path):
+    experiment = read_experiment(str(FORMAT1 / "experiment.toml"))
+    assert (experiment.skip_after, experiment.certify, experiment.jobs) == (1, True, 1)
+    plan = experiment.plan()
+    with open_store(shutil.copytree(FORMAT1, tmp_path / "copy")) as store:
+        stored = {(row_key(run), run.label, run.seed) for (run,) in store.attempts.values()}
+    assert {(run.key.row, run.column.label, run.key.seed) for run in plan.runs()} == stored

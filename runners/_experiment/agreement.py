@@ -90,8 +90,9 @@ def judge(records: Iterable[Record], certifications: Iterable[Certification] = (
     runs_of: dict[str, list[Record]] = defaultdict(list)
     for record in records:
         runs_of[record.problem_id].append(record)
-    # A verified certificate outlasts any attempt that failed, earlier or later.
-    attempts = {c.problem_id: c for c in sorted(certifications, key=lambda c: c.certified)}
+    # An attempt that reached an answer outlasts any that failed, earlier or later.
+    by_weight = sorted(certifications, key=lambda c: (c.certified, c.found_tour))
+    attempts = {c.problem_id: c for c in by_weight}
     toured = {record.problem_id for record in records if record.status == Status.FOUND}
     refuted = {
         _claimant(record)
@@ -136,6 +137,9 @@ def _finding(
         standing = Standing.CERTIFIED
         if Status.FOUND in expectations:
             conflict = "the experiment expects a tour, but a certificate shows that there is none"
+    elif certification and certification.found_tour and claims:
+        standing = Standing.UNDECIDED
+        conflict = "it is said to have no tour, but the search for a certificate found one"
     elif not claims or expected == Status.FOUND:
         standing = Standing.UNDECIDED
     elif len(witnesses) > 1:

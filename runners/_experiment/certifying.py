@@ -35,7 +35,7 @@ def certify_infeasible(plan: Plan, records: Sequence[Record], out: Path) -> None
     with Isolator() as isolator:
         for number, (row, problem) in enumerate(due.values(), 1):
             tell(f"certifying {row.shown} ({number}/{len(due)})")
-            certification = _certified(isolator, row, problem, out, plan.limits)
+            certification = _certified(isolator, row, problem, out, plan)
             line = asdict(certification) | {"problem": row.problem, "limits": asdict(plan.limits)}
             append_line(out / CERTIFICATES, line)
 
@@ -52,12 +52,12 @@ def _stands(earlier: Certification, then: Limits, now: Limits, out: Path) -> boo
 
 
 def _certified(
-    isolator: Isolator, row: Row, problem: Problem, out: Path, limits: Limits
+    isolator: Isolator, row: Row, problem: Problem, out: Path, plan: Plan
 ) -> Certification:
     words = "-".join(re.findall(r"[A-Za-z0-9]+", row.problem))[:40]
     name = f"certificates/{words}-{row.problem_id}"
     # An interrupted attempt may have left half a certificate.
     shutil.rmtree(out / name, ignore_errors=True)
     (out / name).parent.mkdir(exist_ok=True)
-    certification = certify(isolator, problem, out / name, limits)
+    certification = certify(isolator, problem, out / name, plan.limits, plan.one_based)
     return replace(certification, folder=name if certification.certified else None)

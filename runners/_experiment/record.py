@@ -56,3 +56,4 @@ class Certification:
     certified: bool
     detail: str  # the kind of evidence, or why none was reached
     folder: str | None  # relative to the folder of runs
+    found_tour: bool = False  # the prover's solver contradicts the answer `infeasible`

@@ -99,3 +99,9 @@ def test_certified_is_told_from_unanimous(certifications, evidence, words):
 def test_a_lone_answer_or_none_is_not_called_agreed(outcome):
     sentences = verdict_sentences(grid([run("p", "a", outcome), run("p", "b", "timeout")]))
     assert "agree" not in " ".join(sentences)
+
+
+def test_a_tour_found_while_certifying_is_a_conflict():
+    attempts = [Certification("p", False, "found a tour", None, found_tour=True), NOT_REACHED]
+    verdict = judge([no("a"), no("b")], attempts)
+    assert (verdict.findings["p"].standing, verdict.exit_status) == (Standing.UNDECIDED, 1)

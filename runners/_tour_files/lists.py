@@ -99,9 +99,10 @@ def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
 def _numbers_beside(passage: Passage, squares_a_line: int) -> Ints | None:
     form = passage.form
     squares = max(form.kinds.count(PAIR), form.kinds.count(SQUARE))
-    if not form.kinds.count(NUMBER) == squares == squares_a_line:
+    others = form.kinds.count(NUMBER) - squares  # a long line may begin with `Tour 1:`
+    if squares != squares_a_line or others < 0 or (others and squares < 3):
         return None
-    return passage.numbers[:, form.first_numbers[form.places(NUMBER)]]
+    return passage.numbers[:, form.first_numbers[form.places(NUMBER)[others:]]]
 
 
 def _spans(begins: NDArray[np.bool_]) -> list[tuple[int, int]]:

@@ -81,6 +81,11 @@ def _innermost_list(match: re.Match[str]) -> str:
     return match[0].replace("\n", JOINED)
 
 
+def _bracketed_pairs(match: re.Match[str]) -> str:
+    """A number left over shows that the commas are in the pairs after all: `Tour 1 0,0 1,2 ...`."""
+    return match[0] if match[2] else re.sub(rf"(\d++){match[1]}(\d++)", r"(\1,\2)", match[0])
+
+
 def _matlab_rows(match: re.Match[str]) -> str:
     has_rows = re.search(r"\d[ ,]++-?\d", match[0])
     return re.sub(r";(?! *+\n)", BREAK, match[0]).replace(";", "") if has_rows else match[0]
@@ -117,11 +122,11 @@ _RULES: list[tuple[str, str, _Replacement]] = [
     ),
     (r"1st", r"(?<=\d)(?:st|nd|rd|th)\b", ""),
     (r"[(\[]'?[a-zA-Z]'?,", r"[(\[]'?([a-zA-Z])'?, ?(\d++)[)\]]", r" \1\2 "),
-    # Prolog: [1/1,2/3,3/5] or [1-1,2-3,3-5]
+    # Commas between the pairs, and not in them: `1 1, 2 3, 3 5`, or Prolog's [1/1,2/3,3/5]
     (
-        r"[-/]\d++,\s*+\d++[-/]",
-        r"(?<![\d/-])\d++([-/])\d++(?:,\s*+\d++\1\d++(?![/-])){2,}+",
-        lambda match: re.sub(r"(\d++)[-/](\d++)", r"(\1,\2)", match[0]),
+        r",\s*+\d++[-/:; ]\d++,",
+        r"(?<![\d,/-])(?<!, )\d++([-/:; ])\d++(?:,\s*+\d++\1\d++){2,}+(,\s*+\d|[-/])?",
+        _bracketed_pairs,
     ),
     # NumPy and R
     (r"np\.", r"np\.[a-z]++\d++\((-?\d++)\)", r"\1"),

@@ -188,6 +188,8 @@ SHAPES = {
     "pairs, both ends": lambda g: moves(g, "Move {n}: ({0},{1}) -> ({3},{4})"),
     "pairs, by square": lambda g: "\n".join(sorted(listing(g, "({r},{c}): {n}").split("\n"))),
     "pairs, with indices": lambda g: "\n".join(f"({r},{c}) #{6 * r + c}" for r, c in squares(g)),
+    "pairs, commas between": lambda g: listing(g, "{r} {c}", ", "),
+    "pairs, after a number": lambda g: "Tour 1 " + listing(g, "{r},{c}", " "),
     "prolog": lambda g: "Path = [" + listing(g, "{R}/{C}", ",") + "].",
     "prolog, dashes": lambda g: "[" + listing(g, "{R}-{C}", ", ") + "]",
     "two columns": lambda g: "30\n" + listing(g, "{R} {C}"),
@@ -303,7 +305,7 @@ def test_faults_use_the_numbers_and_the_notation_of_the_file():
 
 
 OUT_OF_ORDER = {
-    "dict": lambda g: repr(by_square(g)),
+    "dict": lambda g: f"Tour 1: {by_square(g)}",
     "dict, pprint": lambda g: pprint.pformat(by_square(g)),
     "a line each, with a gap": lambda g: "\n".join(
         f"{square}: {step}" + "\n" * (square == (0, 5)) for square, step in by_square(g).items()

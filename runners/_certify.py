@@ -2,7 +2,6 @@
 
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -32,11 +31,6 @@ Edges = list[tuple[int, int]]
 _IMPORTS = ("runners._certify", "scipy.sparse.csgraph", "pysat.solvers", "dratify")
 # `quick_reason` runs under no limit. Beyond this it would take more than a few seconds.
 _MOST_VERTICES_TO_ARGUE = 100_000
-
-
-@dataclass(frozen=True, slots=True)
-class Attempt(Certification):
-    found_tour: bool = False  # the prover's solver contradicts the answer `infeasible`
 
 
 def check_proof_folder(folder: Path) -> None:
@@ -82,14 +76,14 @@ def _certificate_files(folder: Path) -> list[Path]:
 
 def certify(
     isolator: Isolator, problem: Problem, folder: Path, limits: Limits, one_based: bool = False
-) -> Attempt:
+) -> Certification:
     """Afterwards the folder holds a verified certificate for this problem, or none at all.
 
     The limits cover proving and verifying together.
     """
 
-    def uncertified(why: str, found_tour: bool = False) -> Attempt:
-        return Attempt(problem.digest(), False, why, None, found_tour)
+    def uncertified(why: str, found_tour: bool = False) -> Certification:
+        return Certification(problem.digest(), False, why, None, found_tour)
 
     check_proof_folder(folder)
     remove_certificate(folder)
@@ -112,7 +106,7 @@ def certify(
             for file in (FORMULA, PROOF, CERTIFICATE):
                 if (draft / file).exists():
                     (draft / file).replace(folder / file)
-            return Attempt(problem.digest(), True, detail, str(folder))
+            return Certification(problem.digest(), True, detail, str(folder))
     finally:
         if is_new:
             with suppress(OSError):

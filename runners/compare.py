@@ -5,7 +5,7 @@ With no arguments, it runs five models on a few boards that show how they differ
 
 import argparse
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +18,8 @@ from runners._cli.arguments import (
     problem_options,
     whole_number,
 )
-from runners._cli.command import Exit, Parser, run_command
+from runners._cli.command import Exit, Parser, run_command, until_the_pipe_closes
+from runners._cli.metric_option import check_metric, recorded_metric
 from runners._experiment.agreement import judge
 from runners._experiment.campaign import Campaign
 from runners._experiment.experiment import DEFAULT_MODELS, DEFAULT_TIME_LIMIT, MAX_JOBS, Experiment
@@ -29,7 +30,6 @@ from runners._experiment.record import Certification, Record
 from runners._experiment.store import Store, new_folder, open_store, read_certifications
 from runners._experiment.workers import LocalWorkers, Workers
 from runners._isolation.isolator import start_method
-from runners._report.metrics import find_metric
 
 _EXAMPLES = [
     "",
@@ -164,22 +164,13 @@ def _dry_run(campaign: Campaign, experiment: Experiment) -> None:
     )
 
 
-def _known_metric(name: str, records: list[Record]) -> str:
-    """Only the runs can tell which statistics a model records."""
-    try:
-        return find_metric(name, records).name
-    except InputError as error:
-        tell(f"warning: the table shows times: {error}")
-        return "seconds"
-
-
 def _present(
     records: list[Record], certifications: list[Certification], style: str, metric: str
 ) -> None:
     from runners._report.terminal import comparison_text, summary_text
 
     # With `| head`, the report is still written and the verdict is still the exit status.
-    with suppress(BrokenPipeError):
+    with until_the_pipe_closes():
         print(comparison_text(records, certifications, style, metric).rstrip("\n"))
         sys.stdout.flush()
     if style in ("csv", "latex"):
@@ -207,6 +198,7 @@ def _main() -> int:
     start_method()
     experiment, retry = _experiment(arguments), _statuses(arguments.retry)
     plan = experiment.plan()
+    check_metric(arguments.metric, plan.choices)
     out = arguments.out and Path(arguments.out).expanduser()
     if arguments.dry_run:
         _dry_run(Campaign(plan, Store(out), retry), experiment)
@@ -228,7 +220,7 @@ def _main() -> int:
                 raise
             certifications = read_certifications(out)
             status = judge(records, certifications).exit_status
-            metric = _known_metric(arguments.metric, records)
+            metric = recorded_metric(arguments.metric, records)
             _present(records, certifications, arguments.format, metric)
             _report(store, certifications, out, metric, status)
     return status

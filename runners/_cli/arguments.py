@@ -72,7 +72,7 @@ def add_run_options(
         type=positive_number,
         default=time_limit,
         metavar="SECONDS",
-        help=f"building included (default: {time_limit or 'none'})",
+        help=f"building included (default: {f'{time_limit:g}' if time_limit else 'none'})",
     )
     group.add_argument(
         "--memory-limit",

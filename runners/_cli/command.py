@@ -2,11 +2,13 @@
 
 import argparse
 import difflib
+import errno
 import io
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from enum import IntEnum
 from typing import NoReturn
 
@@ -52,26 +54,33 @@ class Parser(argparse.ArgumentParser):
 
 
 def say(message: str) -> None:
-    """A message for the person, apart from the results."""
-    print(message, file=sys.stderr, flush=True)
+    """A message for the person, apart from the results. It is no error if nobody listens."""
+    with suppress(OSError):
+        print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def until_the_pipe_closes() -> Iterator[None]:
+    """Leaves the block quietly when the reader has seen enough, as with `| head`."""
+    try:
+        yield
+    except OSError as error:
+        # Windows reports a closed pipe as an invalid argument.
+        on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+        if not (isinstance(error, BrokenPipeError) or on_windows):
+            raise
 
 
 def run_command(main: Callable[[], int]) -> NoReturn:
     """Runs `main` and exits. Whatever happens, the user sees one line and no traceback."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            encoding = stream.encoding if stream.isatty() else "utf-8"
-            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    _prepare_streams()
     # A shell starts background jobs with Ctrl-C ignored; `kill -INT` should still stop us.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     status: int = Exit.YES
     try:
-        status = main()
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has seen enough. Python would complain when it flushes on exit.
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        with until_the_pipe_closes():
+            status = main()
+            sys.stdout.flush()
     except KeyboardInterrupt:
         say("interrupted")
         status = Exit.INTERRUPTED
@@ -85,4 +94,27 @@ def run_command(main: Callable[[], int]) -> NoReturn:
     except Exception as error:
         say(f"internal error: {describe_exception(error, '')}")
         status = Exit.FAULT
+    finally:
+        _drop_what_cannot_be_written()
     sys.exit(status)
+
+
+def _prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            # It was closed from the start, as by `2>&-`. The runs inherit the stand-in.
+            descriptor = os.open(os.devnull, os.O_WRONLY)
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, "w", encoding="utf-8"))
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def _drop_what_cannot_be_written() -> None:
+    """Python would try again on exit, complain, and replace the exit status with 120."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -82,6 +82,11 @@ def test_csv_stays_valid_when_a_model_prints(compare, capfd):
     assert "Verdict" in printed.err
 
 
+def test_an_own_model_may_record_any_metric(compare, capsys):
+    assert compare("5", "--models", f"{MISBEHAVING}@chatters", "--metric", "cuts") == 0
+    assert "no run recorded cuts" in capsys.readouterr().err
+
+
 def test_jobs_run_at_once_with_the_same_starts(compare, tmp_path):
     compare(
         "5",
@@ -145,6 +150,7 @@ def test_a_dry_run_writes_nothing_and_flags_override_the_file(compare, tmp_path,
         ("8 --repeats 0", "1 or more"),
         ("8 --repeat 2", "did you mean --repeats"),
         ("8 --format markdwn", "did you mean 'markdown'"),
+        ("8 --metric conflcts", "did you mean 'conflicts'"),
         ("8 --retry timout", "did you mean 'timeout'"),
         ("8 --start a1 --all-starts", "cannot both"),
         ("8 --random-starts 2 --all-starts", "not allowed"),

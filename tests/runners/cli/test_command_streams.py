@@ -1,0 +1,53 @@
+"""The exit status does not depend on whether anybody reads the output."""
+
+import errno
+import os
+import sys
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import pytest
+
+from models._errors import InputError
+from runners._cli.command import run_command, say, until_the_pipe_closes
+
+
+def ending_in(outcome):
+    def main():
+        print("a result")
+        say("a message")
+        if isinstance(outcome, BaseException):
+            raise outcome
+        return outcome
+
+    return main
+
+
+@pytest.mark.parametrize("streams", ["closed pipes", "none"])
+@pytest.mark.parametrize(
+    ("outcome", "status"),
+    [(1, 1), (SystemExit(0), 0), (InputError(), 2), (KeyError(), 4), (KeyboardInterrupt(), 130)],
+)
+def test_the_status_survives_unread_output(streams, outcome, status):
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        for name in ("stdout", "stderr"):
+            stream = None
+            if streams == "closed pipes":
+                reading, writing = os.pipe()
+                os.close(reading)
+                stream = os.fdopen(writing, "w", encoding="utf-8")
+            patch.setattr(sys, name, stream)
+        with pytest.raises(SystemExit) as ending:
+            run_command(ending_in(outcome))
+        # Closing flushes, as Python does on exit, and must not fail.
+        stack.enter_context(sys.stdout)
+        stack.enter_context(sys.stderr)
+    assert ending.value.code == status
+
+
+def test_windows_words_a_closed_pipe_differently(monkeypatch):
+    monkeypatch.setattr("runners._cli.command.sys", SimpleNamespace(platform="win32"))
+    with until_the_pipe_closes():
+        raise OSError(errno.EINVAL, "Invalid argument")
+    with pytest.raises(OSError, match="a:b"), until_the_pipe_closes():
+        raise OSError(errno.EINVAL, "Invalid argument", "a:b")

@@ -53,7 +53,8 @@ class Channel:
     def _finish(self, ending: Ending) -> None:
         seconds, cpu = time.perf_counter() - self._began, _cpu_seconds() - self._cpu_before
         for stream in (sys.stdout, sys.stderr):
-            with suppress(OSError, ValueError):
+            # The model may have closed or replaced it.
+            with suppress(Exception):
                 stream.flush()
         value = pickle.dumps(ending.value)
         self._send(replace(ending, value=value, seconds=seconds, cpu_seconds=cpu))
@@ -82,7 +83,7 @@ def work(
         ending = Ending(pickle.loads(pickled_task)(channel))
     except MemoryError:
         ending = Ending(failure=Status.MEMOUT, reason="the machine ran out of memory")
-    except (Exception, SystemExit, KeyboardInterrupt) as error:
+    except BaseException as error:
         ending = Ending(failure=Status.ERROR, reason=describe_exception(error, ""))
     channel._finish(ending)
     # Stay, so that the supervisor can read the peak memory before it kills this process.

@@ -1,4 +1,5 @@
 import os
+import sys
 import threading
 import time
 
@@ -130,3 +131,18 @@ def test_an_unknown_start_method_is_bad_input(monkeypatch):
     monkeypatch.setenv(START_METHOD_VARIABLE, "spwan")
     with pytest.raises(InputError, match="did you mean 'spawn'"):
         Isolator()
+
+
+def test_any_exception_keeps_its_message(isolator):
+    def task(channel):
+        raise GeneratorExit("enough")
+
+    assert "GeneratorExit: enough" in isolator.run(task, Limits()).reason
+
+
+def test_a_task_that_drops_its_streams_still_answers(isolator):
+    def task(channel):
+        sys.stdout = sys.stderr = None
+        return 7
+
+    assert isolator.run(task, Limits()).value == 7

@@ -1,8 +1,16 @@
 """The commands. Run `python -m runners` for a list; `runners.api` is the way in from Python."""
 
 import importlib.util
+import os
+import signal
 import sys
 from pathlib import Path
+
+
+def _stop_quietly_while_importing() -> None:
+    # `run_command` takes over once the imports are done. A script that imports us keeps its own.
+    if sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)].partition(".")[0] == __name__:
+        signal.signal(signal.SIGINT, lambda *_: os._exit(130))
 
 
 def _load_sibling_models() -> None:
@@ -15,4 +23,5 @@ def _load_sibling_models() -> None:
         spec.loader.exec_module(module)
 
 
+_stop_quietly_while_importing()
 _load_sibling_models()

@@ -19,7 +19,7 @@ from runners._check.examination import Examination, examine, examine_case, shrin
 from runners._check.trial import Candidate
 from runners._check.wording import describe
 from runners._cli.arguments import MAX_SEED, positive_number, whole_number
-from runners._cli.command import Exit, Parser, run_command, say
+from runners._cli.command import Exit, Parser, run_command, say, show
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits, default_memory_limit
 
@@ -90,7 +90,7 @@ def _main() -> int:
             batch = partial(isolated_batch, isolator, limits)
             examination = _examination(Candidate(choice, arguments.seed), batch, arguments.case)
         text = describe(choice.label, choice.model, examination, [choice.text, *flags])
-        print("\n" * bool(index) + text, flush=True)
+        show("\n" * bool(index) + text)
         failed |= examination.counterexample is not None
         undecided |= not examination.conclusive
     return Exit.NO if failed else Exit.NO_ANSWER if undecided else Exit.YES

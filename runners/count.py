@@ -16,7 +16,7 @@ from runners._cli.arguments import (
     problem_options,
     run_settings,
 )
-from runners._cli.command import Exit, Parser, run_command, say
+from runners._cli.command import Exit, Parser, run_command, say, show
 from runners._counting import Counting, count_in_words
 from runners._isolation.messages import Progress
 from runners._solve.live_line import LiveLine
@@ -55,15 +55,15 @@ def _print(counting: Counting, style: str, one_based: bool) -> None:
             "seconds": result and result.seconds,
             "peak_mb": result and result.peak_mb,
         }
-        print(json.dumps(fields))
+        show(json.dumps(fields))
         return
-    print(count_in_words(counting.tours, counting.complete))
-    print(f"{problem.title(one_based)}; {counting_convention(problem)}")
+    show(count_in_words(counting.tours, counting.complete))
+    show(f"{problem.title(one_based)}; {counting_convention(problem)}")
     if not counting.complete:
         why = status_line(result) if result else "interrupted"
-        print(f"This is a lower bound, as the count was cut short ({why})")
+        show(f"This is a lower bound, as the count was cut short ({why})")
     elif result and result.presolved:
-        print(result.reason)
+        show(result.reason)
 
 
 def _main() -> Exit:

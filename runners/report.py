@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from models._errors import InputError
-from runners._cli.command import Parser, run_command, say
+from runners._cli.command import Parser, run_command, say, show
 from runners._experiment.agreement import judge
 from runners._experiment.store import RUNS, read_certifications, read_records
 from runners._report.as_text import text_table
@@ -77,8 +77,8 @@ def _main() -> int:
     for warning in report.warnings:
         say(f"warning: {warning}")
     for table in report.headline:
-        print(f"{table.caption}\n\n{text_table(table)}\n")
-    print(verdict_text(grid), flush=True)
+        show(f"{table.caption}\n\n{text_table(table)}\n")
+    show(verdict_text(grid))
     say(f"Report: {path} (also .html and .tex, with plots and CSV files)")
     return grid.verdict.exit_status
 

@@ -13,7 +13,7 @@ from models._errors import InputError
 from models._problems.loading import ProblemOptions
 from models._problems.text_files import read_text, source_name
 from runners._cli.arguments import add_problem_options, problem_options
-from runners._cli.command import Exit, Parser, run_command, say
+from runners._cli.command import Exit, Parser, run_command, say, show
 from runners._present.picture import check_picture_path, save_picture
 from runners._tour_files import verdicts
 from runners._tour_files.judging import Verdict
@@ -71,13 +71,12 @@ def _verify_file(arguments: argparse.Namespace, reading: Reading, options: Probl
         _draw(arguments, (illegal or found)[0])
     for number, verdict in enumerate(found, 1):
         if arguments.format == "json":
-            print(json.dumps(verdicts.verdict_fields(verdict)))
+            show(json.dumps(verdicts.verdict_fields(verdict)))
         else:
             line = verdicts.verdict_line(verdict, arguments.route)
-            print(f"tour {number}: {line}" if len(found) > 1 else line)
+            show(f"tour {number}: {line}" if len(found) > 1 else line)
     if len(found) > 1 and arguments.format != "json":
-        print(f"{len(found)} tours: {f'{len(illegal)} illegal' if illegal else 'all legal'}")
-    print(end="", flush=True)
+        show(f"{len(found)} tours: {f'{len(illegal)} illegal' if illegal else 'all legal'}")
     for note in verdicts.notes(found, reading):
         say(f"note: {note}")
     return not illegal
@@ -126,9 +125,9 @@ def _verify_folder(
     if arguments.format == "json":
         fault = None if holds else sentence
         closed = problem and problem.closed
-        print(json.dumps({"legal": holds, "closed": closed, "fault": fault, "reason": sentence}))
+        show(json.dumps({"legal": holds, "closed": closed, "fault": fault, "reason": sentence}))
     else:
-        print(sentence)
+        show(sentence)
     return holds
 
 

@@ -91,7 +91,9 @@ class _Search:
             raise GaveUp
         flow = CoverFlow(graph, self.colouring)
         self.run.built()
-        self._next_round("flow")
+        self._next_round(
+            "flow", solver="SciPy max flow", variables=len(graph.edge_array), clauses=graph.n
+        )
         chosen = flow.first_cover()
         if chosen is None:
             return None

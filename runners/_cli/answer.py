@@ -9,7 +9,7 @@ from typing import Any
 from models._problems.graph import Ints
 from models._problems.problem import Problem
 from models._solving import Status
-from runners._cli.command import Exit, say
+from runners._cli.command import Exit, say, show
 from runners._experiment.checked_run import RunResult
 from runners._present.tour_text import STYLES, format_tour
 
@@ -61,7 +61,7 @@ def print_answer(
     elif status == Exit.FAULT:
         say(status_line(result))
     else:
-        print(status_line(result))
+        show(status_line(result))
     return status
 
 
@@ -80,7 +80,7 @@ def print_json(problem: Problem, fields: Mapping[str, Any], tour: Ints | None) -
     """One line, with the tour last. It is written in pieces: as lists, 2000x2000 takes 500 MB."""
     head = json.dumps({**fields, "problem": problem.title(), "tour": None})
     if tour is None:
-        print(head)
+        show(head)
         return
     step = ", [%d, %d]" if tour.ndim == 2 else ", %d"
     sys.stdout.write(head.removesuffix("null}") + "[")

@@ -59,6 +59,12 @@ def say(message: str) -> None:
         print(message, file=sys.stderr, flush=True)
 
 
+def show(result: str) -> None:
+    """Prints a result. If nobody reads it, the command still goes on to its exit status."""
+    with until_the_pipe_closes():
+        print(result, flush=True)
+
+
 @contextmanager
 def until_the_pipe_closes() -> Iterator[None]:
     """Leaves the block quietly when the reader has seen enough, as with `| head`."""

@@ -59,6 +59,7 @@ def solve(
     model = choice.model
     seen: set[bytes] = set()
     first: Ints | None = None
+    both_ways = reverse_is_a_tour(problem)
 
     def offer(answer: Any) -> bool:
         nonlocal first
@@ -70,8 +71,8 @@ def solve(
         if (identity := tour_identity(problem, tour)) in seen:
             return True
         seen.add(identity)
-        listings = [tour, tour[::-1]] if reverse_is_a_tour(problem) else [tour]
-        return all(each_tour(problem.layout.labels(listing)) for listing in listings)
+        labels = problem.layout.labels(tour)
+        return each_tour(labels) and (not both_ways or each_tour(labels[::-1]))
 
     try:
         if each_tour and not model.exact:

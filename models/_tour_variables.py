@@ -129,9 +129,15 @@ class Edges(_Moves):
     """`edges[u, v]`: the cycle joins u and v. The keys have u < v, but either order looks up."""
 
     def __missing__(self, pair: tuple[int, int]) -> Any:
-        if pair[::-1] not in self:
+        if pair not in self:
             raise KeyError(pair)
         return self[pair[::-1]]
+
+    def __contains__(self, pair: Any) -> bool:
+        return super().__contains__(pair) or super().__contains__(pair[::-1])
+
+    def get(self, pair: tuple[int, int], default: Any = None, /) -> Any:
+        return self[pair] if pair in self else default  # noqa: SIM401 (this is `get`)
 
     def leaving(self, vertices: Iterable[int]) -> list[Any]:
         """The variables of the edges between these vertices and the others."""

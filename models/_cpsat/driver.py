@@ -9,7 +9,7 @@ from models._errors import GaveUp, InputError
 from models._model import Model, Offer, Options, Subject, declare
 from models._options import Option
 from models._run import Run
-from models._tour_variables import TourVariables, expect_tour_variables
+from models._tour_variables import Arcs, TourVariables, expect_tour_variables
 
 
 class CpSatModel(Model):
@@ -64,7 +64,8 @@ class CpSatModel(Model):
         solver = self._solver(options, run.seed)
         run.built()
         if run.wants_all:
-            lister = Lister(variables, offer)
+            reversible = self.takes == "graph" and isinstance(variables, Arcs)
+            lister = Lister(variables, offer, reversible)
             status = lister.list_tours(solver, builder.model)
             run.record(conflicts=lister.conflicts, branches=lister.branches)
             answered = not lister.wants_more or status in (cp_model.OPTIMAL, cp_model.INFEASIBLE)

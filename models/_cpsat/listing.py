@@ -1,5 +1,6 @@
 """Lists the tours of a CP-SAT model, each once, however many assignments stand for it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ortools.sat.python import cp_model
@@ -7,20 +8,26 @@ from ortools.sat.python import cp_model
 from models._model import Offer
 from models._tour_variables import TourVariables
 
-# A restart costs about as much as this many assignments, plus a share of those that are blocked.
+# The first restart waits for this many repeats. After it, auxiliary variables are known to be
+# free, and a tour that has begun to return is likely to go on.
 _REPEATS_BEFORE_RESTART = 50
+_REPEATS_BEFORE_LATER_RESTARTS = 4
 
 
 class Lister(cp_model.CpSolverSolutionCallback):
     """CP-SAT lists assignments of all variables, so a tour returns for each way to set the
-    auxiliary ones. When repeats pile up, the search restarts with the known tours blocked."""
+    auxiliary ones. When repeats pile up, the search restarts with the known tours blocked.
 
-    def __init__(self, variables: TourVariables, offer: Offer) -> None:
+    `reversible` says that the same pairs, each turned round, are the same tour.
+    """
+
+    def __init__(self, variables: TourVariables, offer: Offer, reversible: bool) -> None:
         super().__init__()
         self.wants_more = True
         self.conflicts = self.branches = 0
         self._variables = variables
         self._offer = offer
+        self._reversible = reversible
         self._blocked = 0
         self._unblocked: set[tuple[tuple[int, int], ...]] = set()
         self._repeats = 0
@@ -44,13 +51,21 @@ class Lister(cp_model.CpSolverSolutionCallback):
             if not (self.wants_more and self._drowning):
                 return status
             for pairs in self._unblocked:
-                model.add_bool_or([~self._variables[pair] for pair in pairs])
+                self._block(model, pairs)
+                if self._reversible:
+                    self._block(model, [(v, u) for u, v in pairs])
             self._blocked += len(self._unblocked)
             self._unblocked.clear()
 
+    def _block(self, model: Any, pairs: Sequence[tuple[int, int]]) -> None:
+        if all(pair in self._variables for pair in pairs):
+            model.add_bool_or([~self._variables[pair] for pair in pairs])
+
     @property
     def _drowning(self) -> bool:
-        return self._repeats > _REPEATS_BEFORE_RESTART + len(self._unblocked) + self._blocked // 4
+        patience = _REPEATS_BEFORE_LATER_RESTARTS if self._blocked else _REPEATS_BEFORE_RESTART
+        # A restart costs more with each tour that is blocked.
+        return self._repeats > patience + len(self._unblocked) + self._blocked // 8
 
     def on_solution_callback(self) -> None:
         if self.wants_more and not self._drowning:

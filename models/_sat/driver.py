@@ -1,7 +1,7 @@
 """The SAT driver: builds an encoding's formula, solves it, and lists its tours."""
 
 import gc
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar, overload
@@ -78,8 +78,13 @@ class CnfModel(Model):
             run.record(variables=formula.top, clauses=clauses, rounds=rounds)
             if options["command"]:
                 formula.check_literals()
-            if possible := all(formula.clauses):
-                session.load(formula.clauses)
+            try:
+                if possible := all(formula.clauses):
+                    session.load(formula.clauses)
+            except (TypeError, ValueError, NotImplementedError):
+                # The solver's own words for a malformed clause do not name the cause.
+                formula.check_literals()
+                raise
             formula.clauses.clear()
             run.built()
             return possible
@@ -93,13 +98,18 @@ class CnfModel(Model):
             if literals is None:
                 return
             value = assignment(literals)
-            if formula.refinement:
-                formula.refinement(value)
+            returned = formula.refinement(value) if formula.refinement else None
             if not formula.clauses:
+                if isinstance(returned, Iterable) and any(map(_is_clause, returned)):
+                    raise TypeError("the step of refine must add its clauses, not return them")
                 if not offer(variables.decode(value)):
                     return
                 formula.add(-variables[pair] for pair in variables.chosen(value))
             possible = load()
+
+
+def _is_clause(item: object) -> bool:
+    return isinstance(item, list | tuple)
 
 
 @contextmanager

@@ -13,6 +13,11 @@ from models._tour_variables import Arcs, Edges, Value
 _FEW = 9
 
 
+def _ints(literals: Iterable[int]) -> list[int]:
+    """The solvers take Python's integers only, and not NumPy's."""
+    return list(map(index, literals))
+
+
 class Formula:
     """Variables are 1, 2, 3, ...; a literal is a variable or its negative, as in DIMACS.
 
@@ -46,7 +51,7 @@ class Formula:
 
     def add(self, clause: Iterable[int]) -> None:
         """One clause. An empty one makes the formula unsatisfiable."""
-        literals = list(map(index, clause))
+        literals = _ints(clause)
         self._check(literals)
         self.clauses.append(literals)
 
@@ -56,7 +61,12 @@ class Formula:
 
     def check_literals(self) -> None:
         """Examines every clause. In a DIMACS file, a 0 would silently cut its clause in two."""
-        self._check(map(index, set(chain.from_iterable(self.clauses))))
+        for kind in set(map(type, self.clauses)):
+            if not issubclass(kind, Sequence):
+                raise TypeError(f"extend takes lists as clauses, not {kind.__name__}; try add")
+        for kind in set(map(type, chain.from_iterable(self.clauses))) - {int}:
+            raise TypeError(f"extend takes Python ints as literals, not {kind.__name__}; try add")
+        self._check(set(chain.from_iterable(self.clauses)))
 
     def _check(self, literals: Iterable[int]) -> None:
         for literal in literals:
@@ -65,18 +75,18 @@ class Formula:
 
     def at_most_one(self, literals: Iterable[int]) -> None:
         """In the encoding that the model's `amo` option names."""
-        literals = list(literals)
+        literals = _ints(literals)
         if len(literals) > 1:
             self.extend(self._at_most_one(literals, self.variable))
 
     def exactly_one(self, literals: Iterable[int]) -> None:
-        clause = list(map(index, literals))
+        clause = _ints(literals)
         self.clauses.append(clause)
         self.at_most_one(clause)
 
     def exactly_two(self, literals: Iterable[int]) -> None:
         """Linear in the number of literals, where there are many."""
-        given = list(map(index, literals))
+        given = _ints(literals)
         if len(given) < 2:
             self.add([])
         elif len(given) <= _FEW:
@@ -96,18 +106,18 @@ class Formula:
 
     def spell(self, bits: Sequence[int], number: int, when: Iterable[int] = ()) -> None:
         """If the literals in `when` are all true, the bits spell `number`, lowest bit first."""
-        unless = [-literal for literal in when]
+        unless, bits = [-index(literal) for literal in when], _ints(bits)
         self.extend([*unless, bit if number >> i & 1 else -bit] for i, bit in enumerate(bits))
 
     def equal(self, these: Sequence[int], those: Sequence[int], when: Iterable[int] = ()) -> None:
         """If the literals in `when` are all true, the two lists agree, place by place."""
-        unless = [-literal for literal in when]
-        for a, b in zip(these, those, strict=True):
+        unless = [-index(literal) for literal in when]
+        for a, b in zip(map(index, these), map(index, those), strict=True):
             self.clauses += [*unless, -a, b], [*unless, a, -b]
 
     def xor(self, a: int, b: int) -> int:
         """A new variable that is true when exactly one of the two literals is."""
-        c = self.variable()
+        a, b, c = index(a), index(b), self.variable()
         self.clauses += [-a, -b, -c], [a, b, -c], [a, -b, c], [-a, b, c]
         return c
 

@@ -1,10 +1,12 @@
 import shlex
 import shutil
 import sys
+from itertools import combinations
 
+import numpy as np
 import pytest
 
-from models import InputError, Run, cnf_model, cpsat_model
+from models import InputError, Problem, Run, cnf_model, cpsat_model
 from models._catalog import choose_model
 from models._choice import Choice
 from models._encodings.cpsat_circuit import cpsat_circuit
@@ -15,11 +17,11 @@ from tests.oracle import board, checked_count, checked_outcome
 SMALL = board("5x6", closed=True)
 
 
-def listed(model, each_tour=None):
+def listed(model, each_tour=None, problem=SMALL):
     tours = []
     choice = Choice(model, model.resolve({}), model.name, model.name)
     keep = each_tour or (lambda tour: tours.append(tour) or True)
-    return solve(SMALL, choice, Run(wants_all=True), each_tour=keep), len(tours)
+    return solve(problem, choice, Run(wants_all=True), each_tour=keep), len(tours)
 
 
 def test_cpsat_counts_tours_despite_free_variables_and_an_objective():
@@ -31,6 +33,25 @@ def test_cpsat_counts_tours_despite_free_variables_and_an_objective():
 
     outcome, count = listed(noisy)
     assert (outcome.status, count) == ("found", 8)
+
+
+def test_cpsat_restarts_at_most_once_a_tour(monkeypatch):
+    from ortools.sat.python.cp_model import CpSolver
+
+    @cpsat_model
+    def loose_ranks(cp, graph):
+        arcs = cp.successor_arcs(graph)
+        rank = [cp.new_int_var(0, 99, "") for _ in range(graph.n)]
+        for (u, v), arc in arcs.items():
+            if v:
+                cp.add(rank[v] > rank[u]).only_enforce_if(arc)
+        return arcs
+
+    calls, plain_solve = [], CpSolver.solve
+    monkeypatch.setattr(CpSolver, "solve", lambda *given: calls.append(1) or plain_solve(*given))
+    complete = Problem.from_edges(5, combinations(range(5), 2), closed=True)
+    outcome, count = listed(loose_ranks, problem=complete)
+    assert (outcome.status, count) == ("found", 12) and len(calls) <= 13
 
 
 def test_an_exception_in_the_cpsat_callback_is_reported():
@@ -70,6 +91,28 @@ def test_a_lazy_encoding_on_edges():
     assert listed(cuts)[1] == 8
     with pytest.raises(InputError, match="not incremental"):
         cuts.resolve({"solver": "kissat404"})
+
+
+@pytest.mark.parametrize(
+    ("mistake", "words"),
+    [
+        (lambda cnf: cnf.extend([1, 2]), "lists as clauses, not int"),
+        (lambda cnf: cnf.extend([{1, 2}]), "lists as clauses, not set"),
+        (lambda cnf: cnf.extend([np.array([1, 2])]), "lists as clauses, not ndarray"),
+        (lambda cnf: cnf.extend([[np.int32(1), 2]]), "Python ints as literals, not int32"),
+        (lambda cnf: cnf.extend([[0, 2]]), "0 is no literal"),
+        (lambda cnf: cnf.refine(lambda value: [[1, 2]]), "add its clauses, not return them"),
+    ],
+)
+def test_a_slip_with_clauses_is_named(mistake, words):
+    @cnf_model
+    def slips(cnf, graph):
+        arcs = cnf.successor_arcs(graph)
+        mistake(cnf)
+        return arcs
+
+    outcome, _ = listed(slips)
+    assert outcome.status == "error" and words in outcome.reason
 
 
 @pytest.mark.skipif(not shutil.which("cadical"), reason="cadical is not installed")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pysat.solvers import Solver
 
-from models import Formula
+from models import Edges, Formula
 from models._encodings._counters import _TAPS, Binary, Ring, ShiftRegister
 from models._sat.at_most_one import AT_MOST_ONE
 
@@ -66,6 +66,27 @@ def test_add_takes_numpy_integers_and_refuses_what_is_no_literal():
     for literal in (0, 3):
         with pytest.raises(ValueError, match="no literal"):
             cnf.add([1, literal])
+
+
+def test_every_call_but_extend_takes_numpy_integers():
+    cnf = Formula("ladder")
+    x = np.array(cnf.variables(4))
+    cnf.at_most_one(x)
+    cnf.exactly_one(x)
+    cnf.exactly_two(x)
+    cnf.spell(x[:2], 1, when=x[2:])
+    cnf.equal(x[:1], x[1:2], when=x[2:])
+    cnf.xor(x[0], x[1])
+    assert {type(literal) for clause in cnf.clauses for literal in clause} == {int}
+
+
+def test_edges_are_found_in_either_order():
+    edges = Edges(3, {(0, 1): 7, (1, 2): 8})
+    assert edges.present([(1, 0), (2, 0), (1, 2)]) == [7, 8]
+    assert (edges[2, 1], edges.get((2, 1)), edges.get((2, 0))) == (8, 8, None)
+    assert (1, 0) in edges and (2, 0) not in edges
+    with pytest.raises(KeyError):
+        edges[2, 0]
 
 
 @pytest.mark.parametrize("width", range(2, 25))

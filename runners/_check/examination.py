@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from models._model import Model
 from runners._check.batches import Batch
@@ -64,8 +65,7 @@ def examine_case(candidate: Candidate, batch: Batch, case: Case) -> Examination:
 
 def _stages(candidate: Candidate, so_far: Examination) -> Iterator[tuple[str, Sequence[Case]]]:
     model = candidate.choice.model
-    graphs = small_graphs(candidate.seed, model.given_steps)
-    graphs.sort(key=lambda case: case.size(reduced=model.takes == "graph"))
+    graphs = _graphs_in_order(candidate.seed, model.given_steps, model.takes == "graph")
     yield "small graphs", _with_asks(model, graphs)
     yield "small boards", _with_asks(model, small_boards())
     if not model.exact:
@@ -74,7 +74,12 @@ def _stages(candidate: Candidate, so_far: Examination) -> Iterator[tuple[str, Se
     yield "planted graphs", planted_cases(candidate.seed, is_encoding(model), quadratic)
 
 
-def _with_asks(model: Model, cases: list[SmallCase]) -> list[SmallCase]:
+@cache
+def _graphs_in_order(seed: int, demanding: bool, reduced: bool) -> Sequence[SmallCase]:
+    return sorted(small_graphs(seed, demanding), key=lambda case: case.size(reduced))
+
+
+def _with_asks(model: Model, cases: Sequence[SmallCase]) -> list[SmallCase]:
     asks: list[Ask] = ["one", "all"] if model.exact else ["one"]
     # Only a function that sees the run can build one formula to solve and another to count.
     if model.exact and is_encoding(model) and model.takes_run:

@@ -24,6 +24,7 @@ MOST_VERTICES = 300
 # A counter of b bits fails near 2^b vertices. The reduction adds one to an open problem.
 _CLOSED_SIZES = (10, 15, 16, 17, 20, 30, 31, 32, 33, 36, 60, 63, 64, 65, 127, 128, 129, 250)
 _CLOSED_SIZES_WITHOUT_PAIRS = (255, 256, 257)  # 250 and 300 hold every length that these would
+_SIZE_WITHOUT_TOUR = 250  # a counter that overflows here does so at 255 too
 _OPEN_SIZES = (14, 15, 16, 30, 31, 32, 64, 128)
 # With n^2 variables, one formula of 257 vertices is all that there is time for.
 _FEWER_SIZES = (10, 15, 16, 17, 30, 31, 32, 33, 64, 65, 129)
@@ -95,7 +96,8 @@ def planted_cases(seed: int, held: bool, quadratic: bool) -> list[PlantedCase]:
             cases.append(PlantedCase(n, closed, "ring", (), seed))
             cases += [PlantedCase(n, closed, "joined", (), seed)] * closed
         elif not quadratic or (n in _FEWER_SIZES and (closed or n < 64)):
-            cases.append(PlantedCase(n, closed, "tour", (), seed))
+            if n != _SIZE_WITHOUT_TOUR:
+                cases.append(PlantedCase(n, closed, "tour", (), seed))
             if n not in _CLOSED_SIZES_WITHOUT_PAIRS:
                 cases.append(PlantedCase(n, closed, "pair", _lengths(n, quadratic), seed))
         elif n == 257:
@@ -111,5 +113,5 @@ def _lengths(n: int, quadratic: bool) -> tuple[int, ...]:
         return tuple(range(3, n - 2))
     periods = [length for bits in range(6, 9) for length in (2**bits - 1, 2**bits)]
     # Between them, these are multiples of the usual products of small moduli.
-    periods += [70, 84, 90, 105, 120, 210, 252, 280]
+    periods += [70, 84, 90, 105, 120, 154, 165, 182, 195, 198, 200, 210, 220, 231, 252, 280, 286]
     return tuple(sorted(length for length in periods if n // 3 <= length <= n - 3))

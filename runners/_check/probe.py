@@ -45,6 +45,9 @@ class Probe:
             self._watch(builder, variables)
             if self.held_to:
                 _require_one(builder, variables, _plantings(self.held_to, variables))
+            elif isinstance(builder, Formula):
+                # A solver takes a literal beyond the last variable, which a later one then shares.
+                builder.check_literals()
             return builder, variables
 
         probed = type(type(model).__name__, (type(model),), {"build": build})

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from functools import cache
 from math import prod
 
 import pytest
@@ -24,6 +25,14 @@ WITH_STEPS = [
 ]
 
 
+@cache
+def counted_problem(seed, given_steps=0):
+    problem, rng = random_problem(seed, 6), random.Random(seed)
+    steps = {rng.randrange(problem.n): rng.randrange(problem.n) for _ in range(given_steps)}
+    problem = replace(problem, given_steps=steps)
+    return problem, brute_force_count(problem)
+
+
 @pytest.mark.parametrize(
     "model",
     [
@@ -41,18 +50,15 @@ WITH_STEPS = [
 )
 def test_options_keep_the_count(model):
     for seed in range(40):
-        problem = random_problem(seed, 6)
-        assert checked_count(problem, model) == brute_force_count(problem), seed
+        problem, expected = counted_problem(seed)
+        assert checked_count(problem, model) == expected, seed
 
 
 @pytest.mark.parametrize("model", WITH_STEPS)
 def test_given_steps(model):
     with_tours = 0
     for seed in range(80):
-        problem, rng = random_problem(seed, 6), random.Random(seed)
-        steps = {rng.randrange(problem.n): rng.randrange(problem.n) for _ in range(1 + seed % 2)}
-        problem = replace(problem, given_steps=steps)
-        expected = brute_force_count(problem)
+        problem, expected = counted_problem(seed, given_steps=1 + seed % 2)
         assert checked_count(problem, model) == expected, seed
         with_tours += expected > 0
     assert with_tours >= 10

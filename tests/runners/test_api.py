@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,12 @@ ORDER = [0, 1, 2]
 def in_order(problem, lie=False):
     return None if lie else ORDER
 """
+
+
+@pytest.fixture
+def shared_isolator(monkeypatch, isolator):
+    for module in "runners.api", "runners._counting":
+        monkeypatch.setattr(f"{module}.Isolator", lambda: nullcontext(isolator))
 
 
 def test_the_manuals_examples_run_as_a_script_without_a_guard(tmp_path):
@@ -50,13 +57,13 @@ def test_a_model_from_a_cell_is_compared_and_a_lie_is_shown():
     assert "wrong" in str(result) and "\\toprule" in result.table("latex")
 
 
-def test_an_answer_holds_plain_python_values():
+def test_an_answer_holds_plain_python_values(shared_isolator):
     answer = solve(5, with_options("backtracking:max_nodes=1", max_nodes=999), start=(2, 2))
     assert (answer.status, answer.tour[0], len(set(answer.tour))) == ("found", (2, 2), 25)
     assert sorted(map(int, str(answer).split())) == list(range(1, 26))
 
 
-def test_a_count_that_is_cut_short_says_so():
+def test_a_count_that_is_cut_short_says_so(shared_isolator):
     result = count("5x5", "backtracking:max-nodes=500")
     assert not result.complete and str(result).startswith(f"at least {result.count} tour")
 

@@ -1,9 +1,13 @@
 import shlex
+import sys
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from models import InputError
+from runners import check as check_command
 from runners._check.case_text import parse_case
 
 FAULTY = Path(__file__).resolve().parents[3] / "docs" / "examples" / "faulty_encoding.py"
@@ -35,9 +39,17 @@ def tires(problem):
 
 
 @pytest.fixture
-def check(command, tmp_path):
+def check(tmp_path, monkeypatch, capsys, isolator):
+    """The command, in this process, with the session's isolator."""
     (tmp_path / "my models.py").write_text(MODELS, encoding="utf-8")
-    return lambda *arguments: command("check", *arguments)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(check_command, "Isolator", lambda: nullcontext(isolator))
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["check", *map(str, arguments)])
+        return SimpleNamespace(returncode=check_command._main(), stdout=capsys.readouterr().out)
+
+    return call
 
 
 def printed_arguments(done):
@@ -46,12 +58,12 @@ def printed_arguments(done):
     return words[3:]
 
 
-def test_the_faulty_example_is_shown_as_in_the_tutorial_and_reproduced(check):
+def test_the_faulty_example_is_shown_as_in_the_tutorial_and_reproduced(check, command):
     done = check(FAULTY)
     assert done.returncode == 1
     tutorial = (FAULTY.parents[1] / "own-encoding.md").read_text(encoding="utf-8")
     assert done.stdout.partition("To reproduce")[0] in tutorial
-    again = check(*printed_arguments(done))
+    again = command("check", *printed_arguments(done))
     assert (again.returncode, again.stdout) == (1, done.stdout)
 
 

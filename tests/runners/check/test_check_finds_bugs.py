@@ -101,20 +101,48 @@ def test_longer_subtours_shrink_to_two_triangles():
     assert (found.result, found.case.n, len(found.case.edges)) == (Result.ADMITS, 6, 6)
 
 
-@pytest.mark.parametrize(("width", "vertices"), [(4, 19), (8, 259)])
-def test_a_short_counter_admits_a_pair_of_cycles(width, vertices):
+def short_counter(width):
     @cnf_model
     def short(cnf, graph):
         arcs = cnf.successor_arcs(graph)
         count_along(cnf, arcs, width)
         return arcs
 
-    found = examined(short, only(lambda c: planted(c) and c.closed and c.lengths)).counterexample
+    return short
+
+
+@pytest.mark.parametrize(("width", "vertices"), [(4, 19), (6, 67)])
+def test_a_short_counter_admits_a_pair_of_cycles(width, vertices):
+    pairs = only(lambda case: planted(case) and case.closed and case.lengths)
+    found = examined(short_counter(width), pairs).counterexample
     assert (found.result, found.case.n, found.case.lengths) == (
         Result.ADMITS,
         vertices,
         (2**width,),
     )
+
+
+def test_a_counter_of_eight_bits_is_caught_on_the_largest_graph():
+    candidate = Candidate(choose_declared(short_counter(8), {}))
+    found = examine(candidate, only(lambda case: case.n == 300)).counterexample
+    assert found.result is Result.ADMITS and "256" in found.detail
+
+
+def test_the_planted_cycles_hold_the_products_of_two_or_three_small_primes():
+    lengths = {length for case in planted_cases(0, True, False) for length in case.lengths}
+    for period in (30, 42, 66, 70, 77, 91, 105, 110, 143, 154, 165, 182, 195, 210, 231, 286):
+        assert any(length % period == 0 for length in lengths), period
+
+
+def test_a_literal_beyond_the_last_variable_is_named():
+    @cnf_model
+    def miscounts(cnf, graph):
+        arcs = ELIMINATION(cnf, graph)
+        cnf.extend([[cnf.top + 1]])
+        return arcs
+
+    found = examined(miscounts).counterexample
+    assert found.result is Result.CRASHES and "is no literal" in found.detail
 
 
 def test_a_counter_that_overflows_loses_the_planted_tour():

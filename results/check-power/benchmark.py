@@ -27,6 +27,8 @@ from runners._isolation.messages import Limits
 
 _COUNTERS = ("sat-adder", "sat-lfsr", "sat-crt")
 _POSITIONS = (*_COUNTERS, "sat-unary")
+# By default sat-adder leaves the root's position free, so it needs both degree constraints.
+_PINNED = ("sat-lfsr", "sat-crt", "sat-unary", "cpsat-mtz")
 _WALK = "positions make the walk {} the root take n moves, which uses up all n arcs"
 
 # The models, a pattern for the family, and why the rest of the encoding still has the same tours.
@@ -34,8 +36,8 @@ REDUNDANT = [
     (("*",), "one direction", "it only breaks symmetry"),
     (("*",), "no u-turns", "a cycle of two vertices is a subtour, and those are excluded"),
     (_COUNTERS, "parity", "it fixes bits that the positions imply"),
-    ((*_POSITIONS, "cpsat-mtz"), "one successor", _WALK.format("back from")),
-    ((*_POSITIONS, "cpsat-mtz"), "one predecessor", _WALK.format("on from")),
+    (_PINNED, "one successor", _WALK.format("back from")),
+    (_PINNED, "one predecessor", _WALK.format("on from")),
     (_POSITIONS, "root position*", "no cycle can miss the root, wherever the count begins"),
     (_POSITIONS, "last position*", "no cycle can miss the root, wherever the count ends"),
     (_COUNTERS, "valid position*", "the root's cycle has n vertices, and its positions are valid"),

@@ -22,7 +22,7 @@ _Solver = Literal[
     "auto", "cadical195", "cadical153", "glucose4", "gluecard4", "minicard", "minisat22"
 ]
 
-_UNTUNED = dict.fromkeys(("flow", "reroute", "sweep", "eliminate", "reorder", "early-cuts"), "off")
+_UNTUNED = dict.fromkeys(("force", "flow", "reroute", "sweep", "eliminate", "reorder"), "off")
 _PRESETS = {
     "tuned": {},
     "plain": _UNTUNED | {"solver": "cadical195"},
@@ -44,18 +44,16 @@ def _sat_lazy(
     solver: Annotated[_Solver, "auto picks one for each formula"] = "auto",
     merge: Annotated[bool, "repair a cover by merging its subtours"] = True,
     reroute: Annotated[bool, "merge by swapping more than two edges, too"] = True,
+    force: Annotated[bool, "first see whether forced edges close a subtour"] = True,
     flow: Annotated[bool, "find the first cover of a two-coloured graph as a flow"] = True,
     reorder: Annotated[bool, "number the vertices so that neighbours are close"] = True,
-    early_cuts: Annotated[bool, "cut off the subtours from before merging, too"] = True,
     sweep: Annotated[bool, "decide a hard, thin graph by dynamic programming"] = True,
     eliminate: Annotated[bool, "on a hard graph, eliminate vertices of low degree"] = True,
 ) -> Iterator[list[int]]:
     """The tuned path: edge variables, with cuts added only when subtours appear."""
     from models._lazy.loop import hamiltonian_cycles
 
-    settings = Settings(
-        variables, solver, merge, flow, reroute, sweep, eliminate, reorder, early_cuts
-    )
+    settings = Settings(variables, solver, merge, flow, reroute, sweep, eliminate, reorder, force)
     return hamiltonian_cycles(graph, run, settings)
 
 

@@ -1,8 +1,8 @@
 """The lazy loop: find a cover, merge its subtours, cut off those that remain, and go again.
 
-The techniques are tried from the cheapest to the costliest: the flow, the plain formula, the
-sweep, and the formula with vertices eliminated. Budgets count rounds, conflicts and states, never
-seconds, so a run does the same on every machine.
+The techniques are tried from the cheapest to the costliest: forced edges, the flow, the plain
+formula, the sweep, and the formula with vertices eliminated. Budgets count rounds, conflicts and
+states, never seconds, so a run does the same on every machine.
 """
 
 from collections import Counter
@@ -17,6 +17,7 @@ from models._lazy.colouring import Colouring, find_colouring
 from models._lazy.cover import Cover
 from models._lazy.elimination import EliminatedFormula
 from models._lazy.flow import CoverFlow
+from models._lazy.forcing import forced_edges_conflict
 from models._lazy.formulas import ArcFormula, EdgeFormula, LazyFormula
 from models._lazy.reordering import reordered
 from models._lazy.repair import Cycle, repair
@@ -34,6 +35,9 @@ _TRIAL_CONFLICTS = 3000
 
 def hamiltonian_cycles(graph: Graph, run: Run, settings: Settings) -> Iterator[Cycle]:
     """One cycle, or each of them once if the run wants all."""
+    if settings.force and forced_edges_conflict(graph):
+        run.record(technique="forced edges", rounds=0)
+        return
     colouring = find_colouring(graph) if settings.flow else None
     graph, old_number = reordered(graph) if settings.reorder else (graph, np.arange(graph.n))
     # A merged cycle could be one that was listed before.
@@ -107,11 +111,11 @@ class _Search:
                 self.graph = Graph.from_edges(graph.n, graph.edge_array[usable])
                 if not is_connected(self.graph):
                     return None
-            is_promising = self.settings.merge and len(repaired.stuck) <= _MOST_SUBTOURS_FOR_FLOW
+            is_promising = self.settings.merge and len(repaired.cuts) <= _MOST_SUBTOURS_FOR_FLOW
             if self.rounds == _FLOW_ROUNDS or not is_promising:
                 raise GaveUp
             self._next_round("flow")
-            for subtour in repaired.stuck:
+            for subtour in repaired.cuts:
                 ends_inside = np.isin(graph.edge_array, list(subtour), kind="table")
                 exits = np.flatnonzero(usable & (ends_inside[:, 0] != ends_inside[:, 1]))
                 chosen = flow.nearest_cover_with(chosen, exits[self.rounds % len(exits)])

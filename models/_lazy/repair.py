@@ -14,11 +14,10 @@ Cycle = list[int]
 
 @dataclass(frozen=True, eq=False)
 class Repaired:
-    """`stuck` has the subtours that remain, and `cuts` those and any others worth cutting off."""
+    """`cuts` has a side of the cut round each subtour that remains."""
 
     cover: Cover
     cycle: Cycle | None = None
-    stuck: list[Set[int]] = field(default_factory=list)
     cuts: list[Set[int]] = field(default_factory=list)
 
 
@@ -33,9 +32,7 @@ def repair(graph: Graph, chosen: EdgeMask, settings: Settings) -> Repaired:
             remaining = reroute_subtours(cover, graph.neighbours)
         if len(remaining) == 1:
             return Repaired(cover, cover.cycles()[0])
-    stuck = _smaller_sides(remaining, graph.n)
-    early = _smaller_sides(subtours, graph.n) if settings.early_cuts else []
-    return Repaired(cover, None, stuck, list(dict.fromkeys(stuck + early)))
+    return Repaired(cover, None, _smaller_sides(remaining, graph.n))
 
 
 def _smaller_sides(subtours: list[Cycle], n: int) -> list[Set[int]]:

@@ -13,4 +13,4 @@ class Settings:
     sweep: bool
     eliminate: bool
     reorder: bool
-    early_cuts: bool
+    force: bool

@@ -107,7 +107,7 @@ def main() -> int:
         for model, family, reason in (m for name in arguments.encodings for m in mutants(name)):
             batch = partial(_small_graphs_only, whole) if reason and not arguments.full else whole
             found = examine(Candidate(choose_model(model), 0, (family,)), batch).counterexample
-            verdict = f"{found.result}, on {found.case.n} vertices" if found else "finds nothing"
+            verdict = f"{found.result}, at n = {found.case.n}" if found else "finds nothing"
             print(f"| `{model}` | {family} | {verdict} | {reason or ''} |", flush=True)
             if reason:
                 redundant, refuted = redundant + 1, refuted + bool(found)

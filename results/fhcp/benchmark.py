@@ -32,9 +32,9 @@ class Study:
     seconds: float = 10
 
 
-TECHNIQUES = ("sweep", "eliminate", "reorder", "early-cuts")
+TECHNIQUES = ("sweep", "eliminate", "reorder")
 STUDIES = {
-    "paper": Study(("sat-lazy", "sat-lazy:preset=paper"), ("cegar_best_s", "asp_s")),
+    "paper": Study(("sat-lazy", "sat-lazy:preset=paper")),
     "ablation": Study(
         ("sat-lazy", *(f"sat-lazy:{technique}=off" for technique in TECHNIQUES)),
         graphs=range(4, 50, 5),

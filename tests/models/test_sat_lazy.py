@@ -14,6 +14,7 @@ from models._lazy.clauses import TRUE, Clauses
 from models._lazy.colouring import find_colouring
 from models._lazy.cover import Cover
 from models._lazy.flow import CoverFlow
+from models._lazy.forcing import forced_edges_conflict
 from models._lazy.formulas import EdgeFormula
 from models._lazy.merging import merge_subtours
 from models._lazy.rerouting import reroute_subtours
@@ -66,7 +67,15 @@ def all_covers(graph):
 
 @pytest.mark.parametrize(
     "options",
-    ["", ":merge=off", ":flow=off", ":reorder=off", ":preset=plain", ":preset=paper"],
+    [
+        "",
+        ":merge=off",
+        ":force=off",
+        ":force=off:flow=off",
+        ":reorder=off",
+        ":preset=plain",
+        ":preset=paper",
+    ],
 )
 def test_settings_agree_with_exhaustive_search(judged, options):
     for problem, status in judged:
@@ -76,7 +85,7 @@ def test_settings_agree_with_exhaustive_search(judged, options):
 @pytest.mark.parametrize("options", ["sweep=on", "sweep=off", "sweep=off:solver=cadical195"])
 def test_late_techniques_agree_with_exhaustive_search(judged, options, monkeypatch):
     monkeypatch.setattr(loop, "_TRIAL_ROUNDS", 0)
-    model = f"sat-lazy:flow=off:{options}"
+    model = f"sat-lazy:force=off:flow=off:{options}"
     for problem, status in judged:
         assert checked_outcome(problem, model).status == status
     for problem in map(random_problem, range(100)):
@@ -90,7 +99,10 @@ def test_cuts_on_links_lose_no_tour(judged, most_links, monkeypatch):
     monkeypatch.setattr(loop, "_TRIAL_ROUNDS", 1)
     monkeypatch.setattr("models._lazy.elimination._MOST_LINKS", most_links)
     for problem, status in judged:
-        assert checked_outcome(problem, "sat-lazy:flow=off:sweep=off:merge=off").status == status
+        assert (
+            checked_outcome(problem, "sat-lazy:force=off:flow=off:sweep=off:merge=off").status
+            == status
+        )
 
 
 @pytest.mark.parametrize("preset", ["plain", "paper"])
@@ -100,9 +112,9 @@ def test_presets_count_tours(preset):
 
 
 def test_a_typed_option_beats_the_preset():
-    options = choose_model("sat-lazy:merge=off:early_cuts=on:preset=paper").shown_options
+    options = choose_model("sat-lazy:merge=off:sweep=on:preset=paper").shown_options
     assert (options["variables"], options["flow"], options["merge"]) == ("arcs", "off", "off")
-    assert options["early-cuts"] == "on"
+    assert options["sweep"] == "on"
 
 
 @pytest.mark.parametrize("n", [59, 60, 63, 65])
@@ -187,6 +199,13 @@ def test_exactly_two_counts_repeated_literals(solver, size, extra):
 def test_counting_arguments_need_no_formula(problem):
     assert checked_outcome(problem, "sat-lazy").status == "infeasible"
     assert statistics(problem, "sat-lazy")["technique"] == "flow"
+
+
+def test_forced_edges_refute_only_what_has_no_tour(judged):
+    refuted = [status for problem, status in judged if forced_edges_conflict(cycle_graph(problem))]
+    assert len(refuted) > 10 and set(refuted) == {"infeasible"}
+    assert forced_edges_conflict(board("4").graph)
+    assert not forced_edges_conflict(Graph.from_edges(3, [(0, 1), (1, 2), (0, 2)]))
 
 
 def test_the_formula_of_an_open_tour_stays_linear():

@@ -63,7 +63,7 @@ def _print(counting: Counting, style: str, one_based: bool) -> None:
         why = status_line(result) if result else "interrupted"
         show(f"This is a lower bound, as the count was cut short ({why})")
     elif result and result.presolved:
-        show(result.reason)
+        show(str(result.reason))
 
 
 def _main() -> Exit:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from runners._experiment.namesakes import title_prefixes
+from runners._experiment.namesakes import title_prefixes, without_prefix
 from runners._experiment.record import Record
 from runners._experiment.request import (
     Column,
@@ -61,13 +61,23 @@ def _current_rows(requests: Sequence[Request]) -> dict[RowKey, Row]:
         places = {(row.source, key[1]) for key, row in asked.items()}
         kept = {key: row for key, row in rows.items() if (row.source, key[1]) not in places}
         rows = asked if kept.keys() <= asked.keys() else _updated(rows, kept, asked)
-    namesakes: dict[str, dict[str, str]] = defaultdict(dict)
-    for row in rows.values():
-        namesakes[row.shown][row.problem_id] = row.source
+    return rows | _retitled(rows)
+
+
+def _retitled(rows: dict[RowKey, Row]) -> dict[RowKey, Row]:
+    """New titles for the namesakes that separate commands did not tell apart."""
+    namesakes: dict[str, dict[RowKey, Row]] = defaultdict(dict)
     for key, row in rows.items():
-        if prefix := title_prefixes(namesakes[row.shown])[row.problem_id]:
-            rows[key] = replace(row, shown=prefix + row.shown, instance=prefix + row.instance)
-    return rows
+        namesakes[without_prefix(row.shown)][key] = row
+    retitled = {}
+    for title, group in namesakes.items():
+        if len({row.shown for row in group.values()}) < len(group):
+            prefixes = title_prefixes({row.problem_id: row.source for row in group.values()})
+            for key, row in group.items():
+                prefix = prefixes[row.problem_id]
+                instance = prefix + without_prefix(row.instance)
+                retitled[key] = replace(row, shown=prefix + title, instance=instance)
+    return retitled
 
 
 def _current_columns(requests: Sequence[Request]) -> dict[ColumnKey, Column]:

@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -33,7 +32,7 @@ class Family:
 
 @dataclass(frozen=True)
 class Member:
-    """A problem in an experiment. `source` is the file or folder that it was read from, if any."""
+    """A problem in an experiment. `source` is the file that it was read from, if any."""
 
     problem: Problem
     family: str
@@ -44,8 +43,8 @@ class Member:
 def members_of(family: Family, seed: int) -> list[Member]:
     members: list[Member] = []
     for text in family.problems:
-        source = str(Path(text).resolve()) if os.path.exists(text) else ""
         for problem in load_problems(text, family.options):
+            source = _file_of(problem, text)
             starts = _starts(family, problem, seed)
             check_size(len(members) + len(starts))
             name = family.name or text
@@ -54,6 +53,14 @@ def members_of(family: Family, seed: int) -> list[Member]:
                 for start in starts
             ]
     return members
+
+
+def _file_of(problem: Problem, text: str) -> str:
+    """The same whether `text` names the file or its folder."""
+    path = os.path.expanduser(text)
+    folder = path if os.path.isdir(path) else os.path.dirname(path)
+    file = os.path.join(os.path.realpath(folder), problem.name)
+    return file if os.path.exists(path) and os.path.isfile(file) else ""
 
 
 def check_size(runs: int) -> None:

@@ -3,10 +3,14 @@
 Records never change, so only the requests can tell which of a folder's runs are still wanted.
 """
 
-from dataclasses import dataclass, fields
+import os
+from dataclasses import dataclass, fields, replace
+from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from models._solving import Status
+from runners._experiment.namesakes import without_prefix
 from runners._experiment.record import Record
 from runners._isolation.messages import Limits
 
@@ -26,7 +30,7 @@ class RunKey(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """A problem. `shown` is its title in tables, and `source` its file or folder, if any."""
+    """A problem. `shown` is its title in tables, and `source` its file, if any."""
 
     problem: str
     problem_id: str
@@ -52,7 +56,7 @@ class Column:
 
 def row_key(row: Row | Record) -> RowKey:
     # A title gains a folder when a namesake joins the comparison, and is still the same problem.
-    return row.problem_id, row.problem.rpartition("/")[2]
+    return row.problem_id, without_prefix(row.problem)
 
 
 def column_key(column: Column | Record) -> ColumnKey:
@@ -83,6 +87,20 @@ class Request:
             line["presolve"],
             Limits(**_known(Limits, line["limits"])),
         )
+
+    def seen_from(self, folder: Path) -> Self:
+        """With relative sources, a file is still itself after it has moved with the folder."""
+
+        @cache
+        def relative(source: str) -> str:
+            try:
+                return source and Path(os.path.relpath(source, folder.resolve())).as_posix()
+            except ValueError:  # it is on another drive
+                return Path(source).as_posix()
+
+        rows = tuple(replace(row, source=relative(row.source)) for row in self.rows)
+        columns = tuple(replace(c, source=relative(c.source)) for c in self.columns)
+        return replace(self, rows=rows, columns=columns)
 
 
 def _known(kind: type, line: dict[str, Any]) -> dict[str, Any]:

@@ -36,6 +36,8 @@ class Store:
             self._requests += read_lines(folder / REQUESTS, Request.from_line)
 
     def add_request(self, request: Request) -> None:
+        if self.folder:
+            request = request.seen_from(self.folder)
         if self._requests[-1:] != [request]:
             if self.folder:
                 append_line(self.folder / REQUESTS, asdict(request))

@@ -4,6 +4,7 @@ import base64
 import errno
 import json
 import os
+import shutil
 import zlib
 from dataclasses import replace
 
@@ -192,6 +193,48 @@ def test_files_of_one_name_differ_and_an_edited_file_is_replaced(compare, out, t
     (tmp_path / "a" / "board.txt").write_text(".....\n.....\n")
     assert sizes(compare("a/board.txt", "b/board.txt")) == [10]
     assert column(out, "vertices") == [10, 8]
+
+
+def test_a_file_is_itself_whether_it_or_its_folder_is_named(compare, out, tmp_path):
+    (tmp_path / "a").mkdir()
+    for text, drawing in (("a", "...\n...\n"), ("a/board.txt", "....\n....\n")):
+        (tmp_path / "a" / "board.txt").write_text(drawing)
+        compare(text)
+    assert column(out, "vertices") == [8]
+
+
+def test_a_title_never_has_its_folder_twice(compare, out, tmp_path):
+    for width, folder in enumerate(("x/a", "y/a", "b"), 3):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "g.txt").write_text(f"{'.' * width}\n" * 2)
+    compare("x/a", "b")
+    compare("y/a", "b")
+    assert column(out, "instance") == ["x/a/g.txt open", "b/g.txt open", "y/a/g.txt open"]
+
+
+def test_a_project_that_was_copied_resumes_and_knows_its_files(tmp_path):
+    def compare(project, *models):
+        places = {"folder": project, "models_folder": project}
+        workers = Pretenders(Status.GAVE_UP)
+        plan = Experiment((Family(("board.txt",)),), models, **places).plan()
+        with open_store(project / "out") as store:
+            Campaign(plan, store).carry_out(workers)
+        return len(workers.started)
+
+    ours = tmp_path / "ours"
+    ours.mkdir()
+    (ours / "mine.py").write_text(MINE.format(1))
+    (ours / "board.txt").write_text("...\n...\n")
+    assert compare(ours, "mine.py", "mine.py:k=5") == 2
+    assert "ours" not in (ours / "out" / "requests.jsonl").read_text()
+    theirs = shutil.copytree(ours, tmp_path / "far" / "theirs")
+    (theirs / "mine.py").write_bytes(MINE.format(1).replace("\n", "\r\n").encode())
+    assert compare(theirs, "mine.py") == 0
+    (theirs / "mine.py").write_text(MINE.format(2))
+    (theirs / "board.txt").write_text("....\n....\n")
+    assert compare(theirs, "mine.py") == 1
+    (record,) = read_records(theirs / "out")
+    assert (record.problem, record.vertices, record.options) == ("board.txt open", 8, {"k": "2"})
 
 
 def test_skipping_and_its_undoing(compare, out):

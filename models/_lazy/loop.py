@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Set
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -17,20 +18,19 @@ from models._lazy.colouring import Colouring, find_colouring
 from models._lazy.cover import Cover
 from models._lazy.elimination import EliminatedFormula
 from models._lazy.flow import CoverFlow
+from models._lazy.flow_search import Undecided, cycle_by_flow
 from models._lazy.forcing import forced_edges_conflict
 from models._lazy.formulas import ArcFormula, EdgeFormula, LazyFormula
 from models._lazy.reordering import reordered
 from models._lazy.repair import Cycle, repair
 from models._lazy.settings import Settings
-from models._lazy.sparse import is_connected
 from models._lazy.sweep import cycle_by_sweep
 from models._problems.graph import Graph
 from models._run import Run
 
-_FLOW_ROUNDS = 8
-_MOST_SUBTOURS_FOR_FLOW = 12
 _TRIAL_ROUNDS = 20
-_TRIAL_CONFLICTS = 3000
+# Plus one for each vertex: the steps after the trial cost more on a larger graph.
+_TRIAL_CONFLICTS = 1000
 
 
 def hamiltonian_cycles(graph: Graph, run: Run, settings: Settings) -> Iterator[Cycle]:
@@ -69,7 +69,7 @@ class _Search:
         formula = self._plain_formula()
         if self.settings.sweep or self.settings.eliminate:
             with suppress(GaveUp):
-                return self._by_formula(formula, _TRIAL_ROUNDS, _TRIAL_CONFLICTS)
+                return self._by_formula(formula, _TRIAL_ROUNDS, _TRIAL_CONFLICTS + self.graph.n)
         if self.settings.sweep:
             with suppress(GaveUp):
                 self.run.record(technique="sweep")
@@ -90,36 +90,17 @@ class _Search:
             formula.block(chosen)
 
     def _by_flow(self) -> Cycle | None:
-        graph = self.graph
         if self.colouring is None:
             raise GaveUp
-        flow = CoverFlow(graph, self.colouring)
+        flow = CoverFlow(self.graph, self.colouring)
         self.run.built()
-        self._next_round(
-            "flow", solver="SciPy max flow", variables=len(graph.edge_array), clauses=graph.n
-        )
-        chosen = flow.first_cover()
-        if chosen is None:
-            return None
-        usable = None
-        while not (repaired := repair(graph, chosen, self.settings)).cycle:
-            self.cuts += repaired.cuts
-            self.last_cover = repaired.cover
-            chosen = repaired.cover.chosen(graph)
-            if usable is None:
-                usable = flow.usable_edges(chosen)
-                self.graph = Graph.from_edges(graph.n, graph.edge_array[usable])
-                if not is_connected(self.graph):
-                    return None
-            is_promising = self.settings.merge and len(repaired.cuts) <= _MOST_SUBTOURS_FOR_FLOW
-            if self.rounds == _FLOW_ROUNDS or not is_promising:
-                raise GaveUp
-            self._next_round("flow")
-            for subtour in repaired.cuts:
-                ends_inside = np.isin(graph.edge_array, list(subtour), kind="table")
-                exits = np.flatnonzero(usable & (ends_inside[:, 0] != ends_inside[:, 1]))
-                chosen = flow.nearest_cover_with(chosen, exits[self.rounds % len(exits)])
-        return repaired.cycle
+        size = {"variables": len(self.graph.edge_array), "clauses": self.graph.n}
+        on_round = partial(self._next_round, "flow", solver="SciPy max flow", **size)
+        found = cycle_by_flow(self.graph, flow, self.settings, on_round)
+        if not isinstance(found, Undecided):
+            return found
+        self.graph, self.cuts, self.last_cover = found.graph, found.cuts, found.last_cover
+        raise GaveUp
 
     def _plain_formula(self) -> LazyFormula:
         formula = self._formula(EdgeFormula if self.settings.variables == "edges" else ArcFormula)

@@ -12,13 +12,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-import cloudpickle
 import psutil
 
 from models._errors import unknown
 from models._solving import Status
 from runners._isolation.child import Task
 from runners._isolation.messages import Emitted, Ending, Limits, Progress
+from runners._isolation.packing import pack
 from runners._isolation.processes import kill_family
 
 START_METHOD_VARIABLE = "KNIGHTS_TOUR_START_METHOD"
@@ -73,7 +73,7 @@ class Isolator:
         on_progress: Callable[[Progress], None] | None = None,
     ) -> Ending:
         """Calls `task(channel)` in a child. `on_item` gets what the task emits."""
-        pickled_task = cloudpickle.dumps(task)
+        pickled_task = pack(task)
         loaded = imports if self._forks else ()
         with self._lock:
             if self.closed:

@@ -57,6 +57,12 @@ def test_a_model_from_a_cell_is_compared_and_a_lie_is_shown():
     assert "wrong" in str(result) and "\\toprule" in result.table("latex")
 
 
+def test_an_error_in_a_scripts_model_names_its_file_and_line(shared_isolator):
+    script = {"__name__": "__main__"}
+    exec(compile(CELL.replace("else ORDER", "else 1 / 0"), "script.py", "exec"), script)
+    assert solve(5, script["in_order"]).reason.startswith("script.py, line 8: ZeroDivisionError")
+
+
 def test_an_answer_holds_plain_python_values(shared_isolator):
     answer = solve(5, with_options("backtracking:max_nodes=1", max_nodes=999), start=(2, 2))
     assert (answer.status, answer.tour[0], len(set(answer.tour))) == ("found", (2, 2), 25)

@@ -12,7 +12,7 @@ from models._options import Option
 from models._run import Run
 from models._sat.at_most_one import AT_MOST_ONE
 from models._sat.formula import Formula
-from models._sat.program import command_words
+from models._sat.program import ProgramFailed, command_words
 from models._sat.sessions import open_session
 from models._sat.solvers import BRANCHINGS, INCREMENTAL_SOLVERS, SOLVERS
 from models._tour_variables import TourVariables, Value, expect_tour_variables
@@ -56,6 +56,10 @@ class CnfModel(Model):
                 raise InputError("branch= works only with the built-in cadical solvers")
             options["branch"] = "solver"
         return options
+
+    def describe(self, error: BaseException) -> str:
+        """An outside solver's failure is at no line of the encoding."""
+        return str(error) if isinstance(error, ProgramFailed) else super().describe(error)
 
     def build(
         self, subject: Subject, options: Options, run: Run, dropped: Collection[str] = ()

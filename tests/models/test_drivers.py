@@ -142,7 +142,7 @@ def program(tmp_path, source, *arguments):
 def test_a_program_without_a_sound_answer_is_never_infeasible(tmp_path, source, status, words):
     outcome = checked_outcome(SMALL, program(tmp_path, source))
     assert outcome.status == status
-    assert words in outcome.reason
+    assert words in outcome.reason and ", line " not in outcome.reason
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no paths for nameless files")

@@ -155,9 +155,12 @@ def _choice(model: Model, name: str, typed: Mapping[str, str], file: UserFile | 
 
 def _no_such_model(name: str, folder: Path | None) -> InputError:
     models = built_in_models()
-    head, colon, option = name.rpartition(":")
-    if colon and (head in models or _FILE.fullmatch(head)):
-        return InputError(f"{head}: write an option as :name=value, not ':{option}'")
+    for mark in re.finditer(r"[\s:;,=(]", name):
+        head, rest = name[: mark.start()], name[mark.start() :]
+        if head in models or _FILE.fullmatch(head):
+            if mark[0] == ",":
+                return InputError(f"'{name}' lists several models, and one is needed here")
+            return InputError(f"{head}: write an option as :name=value, not '{rest}'")
     if name and os.path.isfile(_path(f"{name}.py", folder)):
         return InputError(f"unknown model '{name}'; did you mean the file {name}.py?")
     if os.path.isfile(_path(name, folder)):

@@ -113,11 +113,18 @@ def test_an_error_in_a_run_names_the_file_and_line(write, body, words):
     assert f"mine.py, {words}" in outcome.reason
 
 
+def test_a_list_is_refused_where_one_model_is_needed():
+    with pytest.raises(InputError, match="several models"):
+        choose_model("sat-crt,sat-lazy")
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
         ("warnsdorf", "did you mean 'warnsdorff'"),
         ("warnsdorff:tie", "write an option as :name=value"),
+        ("warnsdorff tie=roth", "write an option as :name=value, not ' tie=roth'"),
+        ("mine.py(tie=roth)", "write an option as :name=value"),
         ("warnsdorff:tie=roth:tie=pohl", "tie is given 2 times"),
         ("warnsdorff:label=", "the label is empty"),
         ("warnsdorff,warnsdorff", "2 models would be shown as 'warnsdorff'"),

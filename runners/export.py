@@ -62,6 +62,8 @@ def _export(arguments: argparse.Namespace, choice: Choice, isolator: Isolator) -
     options, one_based = problem_options(arguments), arguments.one_based
     problems = [problem for text in arguments.problems for problem in load_problems(text, options)]
     suffix = ".cnf" if isinstance(choice.model, CnfModel) else ".pb.txt"
+    if suffix != ".cnf" and arguments.out.lower().endswith((".cnf", ".dimacs")):
+        raise InputError(f"{choice.text} is a CP-SAT model, and has no DIMACS form: try {suffix}")
     sources = [*arguments.problems, choice.model.filename]
     paths = destinations(arguments.out, problems, sources, suffix, one_based)
     status = Exit.YES

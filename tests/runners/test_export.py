@@ -85,6 +85,7 @@ def test_an_input_is_not_overwritten(run, tmp_path):
         ("8 --model sat-lazy --out @/f", "no one formula"),
         ("8 --model sat-crt:moduli=2+3 --out @/f", "no one formula"),
         ("8 --model warnsdorff --out @/f", "neither"),
+        ("8 --model cpsat-circuit --out @/f.cnf", "no DIMACS form"),
         ("8 --model cpsat-circuit --decode @/f", "not CNF"),
         ("8 --model sat-crt", "either"),
         ("8 9 --model sat-crt --decode @/f", "one problem"),

@@ -91,7 +91,8 @@ def solve(
     if first is not None:
         return Outcome(Status.FOUND, first)
     if model.exact:
-        return Outcome(Status.INFEASIBLE, reason=f"{model.name} ruled out every tour")
+        name = run._statistics.get("picked", model.name)
+        return Outcome(Status.INFEASIBLE, reason=f"{name} ruled out every tour")
     return Outcome(Status.GAVE_UP, reason="it found no tour, which does not show that none exists")
 
 

@@ -80,3 +80,8 @@ def test_contradictory_steps_are_infeasible(asked):
 
 def test_it_counts_the_closed_tours_of_3x14():
     assert checked_count(board("3x14", closed=True), "auto") == 1536
+
+
+def test_no_tour_is_the_word_of_the_pick():
+    outcome = solve(board("3x8", closed=True), choose_model("auto"), Run())
+    assert outcome.reason == "sat-lazy ruled out every tour"

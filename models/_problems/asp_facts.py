@@ -58,7 +58,7 @@ def _facts(text: str) -> Iterator[tuple[int, str, int, int | None]]:
             yield number, fact[1].lower(), int(fact[2]), int(fact[3]) if fact[3] else None
             at, begun = fact.end(), True
         rest = line[at:].strip()
-        is_title = not begun and not re.search(r"\w\(|:-|^#const", rest) and not is_asp(rest)
+        is_title = not begun and not re.search(r"\w\(|\d\)\.|:-|^#const", rest) and not is_asp(rest)
         if rest and not is_title and not rest.startswith("#show"):
             raise InputError(
                 f"line {number}: {quoted(rest)} is neither size(N). nor forbidden(ROW,COL)."

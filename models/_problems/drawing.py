@@ -90,7 +90,7 @@ def _unclear(symbols: list[str], rows: list[Row], has_dots: bool) -> InputError:
     either = "squares or holes" if len(symbols) > 1 else "a square or a hole"
     return InputError(
         f"line {line}: {names} could be {either}: name every character that means a hole with "
-        f'--hole, as in --hole="{example}", or draw squares as . and holes as #'
+        f'--hole, as in --hole="{example}", or draw squares as ., holes as # and the start as S'
     )
 
 

@@ -17,9 +17,15 @@ BLANK = " "
 # Editors turn three dots into an ellipsis, and East Asian keyboards type wide characters.
 _PLAIN = {0xFF01 + offset: chr(0x21 + offset) for offset in range(94)} | str.maketrans(
     {"…": "...", "\xa0": " ", "\u3000": " ", "│": "|", "┃": "|", "║": "|"}
+    | {"·": ".", "\ufe0f": ""}  # the second follows some emoji, and is not seen
 )
 _SEPARATORS = "|;,\t"
-_WRAPPING = "\"'[]`"
+_WRAPPING = "\"'[](){}`"
+# What a program's source has around its rows: `board = [[`, `array([[`, and `};` at the end.
+_CODE = re.compile(
+    r"""(?m)^[a-z"][^=:(\n]{0,40}[=:(][a-z. (]*+(?=[\[{] *+["'\[{\n])|(?<=[\]}]);$"""
+)
+_WHOLE_FLOAT = re.compile(r"(?<![^\s,;|])(-?\d++)\.0*+(?![^\s,;|])")
 _RULE = re.compile(r"[-=_+:|\s\u2500-\u257f]+")
 _FRAME = re.compile(r"\+[-=]|[|:]\s*---|[\u2500-\u257f]")
 _SIZE_TITLE = re.compile(r"[#%\s]*\d+ ?[x×] ?\d+[\s,;]*")
@@ -38,8 +44,7 @@ def plain(text: str) -> str:
 
 def grid_of(text: str, holes: frozenset[str], steps_may_touch: bool) -> list[Row]:
     """Rows of equal length. `steps_may_touch` says that `1 2 3` can be steps, not only labels."""
-    wrapping = {ord(mark): None for mark in _WRAPPING if mark not in holes}
-    lines = _short_enough(numbered_lines(plain(text).translate(wrapping)))
+    lines = _short_enough(numbered_lines(_unwrapped(plain(text), holes)))
     drawn, titles = _without_titles(_without_rules(lines, holes), holes)
     rows = _without_size_line(_split(drawn, holes))
     if not rows:
@@ -50,9 +55,20 @@ def grid_of(text: str, holes: frozenset[str], steps_may_touch: bool) -> list[Row
     if len(rows) == 1:
         _check_one_row(rows[0], text)
     _check_one_drawing(rows)
-    rows = _without_labels(rows, any(map(_is_letter_axis, titles)), steps_may_touch)
+    _check_margins(rows, titles, holes)
+    _check_no_edge_list(rows)
+    rows = _without_labels(rows, any(map(_is_letter_axis, titles.values())), steps_may_touch)
     _check_widths(rows)
     return rows
+
+
+def _unwrapped(text: str, holes: frozenset[str]) -> str:
+    """Without brackets and quotes, and with 1 for NumPy's `1.` where no dot is a square."""
+    if "[" in text or "{" in text:
+        text = _CODE.sub("", text)
+    text = text.translate({ord(mark): None for mark in _WRAPPING if mark not in holes})
+    has_other_dots = re.search(r"(?<!\d)\.", text)
+    return text if has_other_dots or "." not in text else _WHOLE_FLOAT.sub(r"\1", text)
 
 
 def _short_enough(lines: Iterable[tuple[int, str]]) -> dict[int, str]:
@@ -96,7 +112,7 @@ def _has_word(line: str, holes: frozenset[str]) -> bool:
 
 def _without_titles(
     lines: dict[int, str], holes: frozenset[str]
-) -> tuple[dict[int, str], list[str]]:
+) -> tuple[dict[int, str], dict[int, str]]:
     """The lines of the drawing, and the text above and below it."""
     wordless = {n: line for n, line in lines.items() if not _has_word(line, holes)}
     letters = Counter("".join("".join(_words(line)) for line in wordless.values()))
@@ -115,17 +131,17 @@ def _without_titles(
     titles = {n: line for n, line in lines.items() if n not in drawn}
     for n, line in titles.items() if filled else ():
         nearest = drawn[filled[0] if n < filled[0] else filled[-1]]
-        if filled[0] < n < filled[-1] or _begins_like(nearest, line):
+        if filled[0] < n < filled[-1] or _is_like(nearest, line):
             raise InputError(
                 f"line {n}: {quoted(line)} is not a row of the drawing "
                 "(. a square, # a hole; for other symbols, give --hole)"
             )
     # A stray number or full stop in a page of text is no board.
     is_prose = len(filled) < min(3, len(titles))
-    return {} if is_prose else drawn, list(titles.values())
+    return {} if is_prose else drawn, titles
 
 
-def _begins_like(row: str, line: str) -> bool:
+def _is_like(row: str, line: str) -> bool:
     """A row with a slip or a remark in it must not pass for a title, or the board would shrink."""
     gaps = dict.fromkeys(map(ord, _SEPARATORS + " "))
     row, line = row.translate(gaps), line.translate(gaps)
@@ -133,7 +149,12 @@ def _begins_like(row: str, line: str) -> bool:
     if not symbols.isdisjoint("0123456789"):
         symbols |= set("0123456789")
     alike = sum(mark in symbols for mark in line[: len(row)])
-    return len(row) > 2 and 2 * alike + (len(line) == len(row)) > len(row)
+    begins_alike = 2 * alike + (len(line) == len(row)) > len(row)
+    # A title may trail off in three dots, or end in a number or a date.
+    tail = line[-len(row) :]
+    is_number = 2 * sum(map(str.isdecimal, tail)) >= len(tail)
+    ends_alike = len(row) > 3 and not is_number and set(tail) <= symbols | set("se")
+    return len(row) > 2 and (begins_alike or ends_alike)
 
 
 def _is_letter_axis(line: str) -> bool:
@@ -195,7 +216,7 @@ def _split_at(separator: str, lines: dict[int, str], holes: frozenset[str]) -> l
     distinct = _symbols_in(row.cells for row in rows)
     if not all(_is_cell(cell, 1) for cell in distinct):
         return None
-    if "." not in distinct and holes <= {"#"}:
+    if BLANK not in holes and not _has_symbol_for_squares(rows, distinct, holes):
         return rows
     # Squares have a symbol here, so blank rows and outer columns are the table's margin.
     if BLANK not in holes:
@@ -203,6 +224,24 @@ def _split_at(separator: str, lines: dict[int, str], holes: frozenset[str]) -> l
     used = {index for row in rows for index, cell in enumerate(row.cells) if cell != BLANK}
     inside = slice(min(used, default=0), max(used, default=0) + 1)
     return [Row(row.line_number, row.cells[inside]) for row in rows]
+
+
+def _has_symbol_for_squares(rows: list[Row], symbols: set[str], holes: frozenset[str]) -> bool:
+    if symbols - holes - {BLANK, "#", "s", "e"}:
+        return True
+    return any(sum(row.cells.count(digit) for row in rows) > 1 for digit in set("01") - holes)
+
+
+def _check_margins(rows: list[Row], titles: dict[int, str], holes: frozenset[str]) -> None:
+    """Where blank cells are squares, an empty row next to a title may be either."""
+    for row, beside in ((rows[0], -1), (rows[-1], 1)):
+        title = titles.get(row.line_number + beside, "sep=")
+        is_text = not title.startswith("sep=") and not _is_letter_axis(title)
+        if is_text and set(row.cells) == {BLANK} and BLANK not in holes:
+            raise InputError(
+                f"line {row.line_number} could be a row of squares or a gap beside the text: "
+                "draw the squares as . or take out the text"
+            )
 
 
 def _without_size_line(rows: list[Row]) -> list[Row]:
@@ -236,6 +275,15 @@ def _check_one_drawing(rows: list[Row]) -> None:
             f"line {blocks[1][0].line_number}: this looks like a second drawing; "
             "keep one in each file, or take out the blank line above it"
         )
+
+
+def _check_no_edge_list(rows: list[Row]) -> None:
+    if len(rows) > 2 and all(
+        len(row.cells) == 2 and "".join(row.cells).isdecimal() for row in rows
+    ):
+        numbers = [cell for row in rows for cell in row.cells]
+        if 2 < len(set(numbers)) < len(numbers):
+            raise InputError("a list of edges needs the header 'p edge N M' above it")
 
 
 def _counts(cells: list[str]) -> bool:

@@ -20,6 +20,7 @@ _SIGNATURE = re.compile(
 )
 _KEYWORD = re.compile(r"\s*([A-Za-z_]+)\s*([:=]?)(.*)")
 _EDGES, _FIXED = "EDGE_DATA_SECTION", "FIXED_EDGES_SECTION"
+_LISTS_HINT = "; adjacency lists need 'EDGE_DATA_FORMAT : ADJ_LIST'"
 _END = -1
 _ENDED = array("i", [_END])
 
@@ -64,9 +65,13 @@ def _contents(text: str) -> _Contents:
                     _read_keyword(contents, key, value, number)
                 continue
         if section is not None:
+            words = line.split()
+            if len(words) == 3 and "-1" not in words and not contents.adjacency_lists:
+                raise InputError(
+                    f"line {number}: an edge is two vertices, without a weight{_LISTS_HINT}"
+                )
             section.extend(
-                _END if word == "-1" else vertex_number(word, contents.n, number)
-                for word in line.split()
+                _END if word == "-1" else vertex_number(word, contents.n, number) for word in words
             )
     return contents
 
@@ -112,11 +117,13 @@ def _edge_ends(contents: _Contents, name: str) -> Ints:
     if lists:
         is_end = numbers == _END
         is_head = np.concatenate([[True], is_end])[:-1]
+        if (is_head & ~is_end).sum() == 1 and len(set(numbers[~is_end])) < (~is_end).sum():
+            raise InputError(f"each adjacency list in the {name} must end with -1")
         heads = numbers[is_head][np.cumsum(is_head) - 1]
         return np.ravel(np.column_stack([heads, numbers])[~is_head & ~is_end])
     ends = np.trim_zeros(numbers - _END, "b") + _END
     if (ends == _END).any():
-        hint = "; adjacency lists need 'EDGE_DATA_FORMAT : ADJ_LIST'" if name == _EDGES else ""
+        hint = _LISTS_HINT if name == _EDGES else ""
         raise InputError(f"the {name} goes on after the -1 that ends it{hint}")
     if len(ends) % 2:
         raise InputError(f"the {name} has an edge with only one end")

@@ -9,6 +9,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from models._certificates.prover import CERTIFICATE, FORMULA, PROOF
 from models._errors import InputError
 from models._problems.loading import ProblemOptions
 from models._problems.text_files import read_text, source_name
@@ -62,6 +63,8 @@ def _main() -> Exit:
 
 def _verify_file(arguments: argparse.Namespace, reading: Reading, options: ProblemOptions) -> bool:
     text = read_text(arguments.path)
+    if (path := Path(arguments.path)).name in (CERTIFICATE, FORMULA, PROOF):
+        raise InputError(f"{path.name} is part of a certificate: give its folder, {path.parent}")
     try:
         found = verdicts.verify_text(text, reading, options)
     except InputError as error:

@@ -185,7 +185,8 @@ def _without_strays(block: list[Row], reading: Reading) -> list[Row]:
     def is_stray(row: Row, most_numbers: int) -> bool:
         if plain and row.worded and fits(row):
             others = np.concatenate([other.cells for other in block if other is not row])
-            return bool(np.isin(row.cells, others[others > 0]).mean() > 0.5)
+            steps = row.cells[row.cells > 0]
+            return bool(2 * np.isin(steps, others).sum() > len(steps))
         return not fits(row) and (row.numbers <= most_numbers or (plain and row.worded))
 
     # Below a grid, three numbers may be all that was printed of the next one.
@@ -203,7 +204,12 @@ def _without_strays(block: list[Row], reading: Reading) -> list[Row]:
 
 
 def _grids(block: list[Row], reading: Reading) -> Iterator[Written]:
-    cells = _without_row_labels(_without_frame(_rectangle(block, reading), block, reading))
+    cells = _rectangle(block, reading)
+    if len(cells) == 2 and cells.shape[1] > 11 and reading.mostly_leaps(cells.T):
+        # One line has the rows of the steps, and the other their columns.
+        yield Written("coordinates", cells.T, block[0].line, block[1].line)
+        return
+    cells = _without_row_labels(_without_sums(_without_frame(cells, block, reading)))
     if (
         cells.shape[1] > 11
         and (cells > 0).mean() > 0.5
@@ -225,7 +231,7 @@ def _grids(block: list[Row], reading: Reading) -> Iterator[Written]:
             reading.skipped.append((first, last))
         else:
             raise InputError(
-                f"{name_lines(first, last)}: most of these numbers repeat or are too large to be "
+                f"{name_lines(first, last)}: many of these numbers repeat or are too large to be "
                 "the steps of a grid; remove the lines if they are no tour"
             )
 
@@ -257,14 +263,27 @@ def _rectangle(block: list[Row], reading: Reading) -> Ints:
 
 
 def _without_frame(cells: Ints, block: list[Row], reading: Reading) -> Ints:
-    """A column of stars at each side is a frame. What repeats after words is a log's prefix."""
-    stars = None if "*" in (reading.hole or "") else reading.symbols.get("*")
-    if stars and cells.shape[1] > 2 and (cells[:, [0, -1]] == stars).all():
+    """Leaves out a symbol that parts the cells or frames them, and the prefix of a log's lines."""
+    meant = {"", *".#", *(reading.hole or "")}
+    marks = [value for symbol, value in reading.symbols.items() if symbol[:1] not in meant]
+    ruled = (cells == cells[0]).all(axis=0) & np.isin(cells[0], marks)
+    if len(ruled) > 4 and (ruled[1:] != ruled[:-1]).all():
+        return cells[:, ~ruled]
+    if len(ruled) > 2 and (cells[:, [0, -1]] == reading.symbols.get("*")).all() and ruled[0]:
         return cells[:, 1:-1]
     if all(row.worded for row in block):
         same = (cells == cells[0]).all(axis=0)
         prefix = same & ((cells[0] > 0) | (cells[0] == reading.symbols.get("-", 1)))
         return cells[:, int(prefix.argmin()) :]
+    return cells
+
+
+def _without_sums(cells: Ints) -> Ints:
+    """Those who look for magic tours print the sums of the rows and of the columns."""
+    for _ in range(2):
+        if min(cells.shape) > 3 and cells[-1].all() and (cells[:-1].sum(axis=0) == cells[-1]).all():
+            cells = cells[:-1]
+        cells = cells.T
     return cells
 
 
@@ -294,4 +313,5 @@ def _height(cells: Ints) -> int:
 def _are_steps(cells: Ints) -> bool:
     """Whether the numbers could be a tour's, however faulty. An empty board could."""
     steps = cells[cells > 0]
-    return 2 * distinct(steps[steps <= 10 * cells.size]) >= len(steps)
+    small = steps[steps <= 10 * cells.size]
+    return 2 * distinct(small) >= len(steps) and 4 * len(small) >= 3 * len(steps)

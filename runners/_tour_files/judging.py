@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -54,7 +55,7 @@ def judge(written: Written, reading: Reading, options: ProblemOptions, from_zero
         if written.notation == "grid":
             return _checked(_lay_out_grid(written, reading, options), reading)
         verdict = _checked(_lay_out_list(written, reading, options, from_zero), reading)
-        if verdict.fault and not reading.on_graph:
+        if verdict.fault:
             _refuse_lookalike(written, reading)
         return verdict
     except InputError as error:
@@ -64,7 +65,10 @@ def judge(written: Written, reading: Reading, options: ProblemOptions, from_zero
 def _refuse_lookalike(written: Written, reading: Reading) -> None:
     """What only looks like a list of steps may be a legal tour, and must not be called illegal."""
     steps = written.values
-    if len(steps) < 9:
+    after = bisect_left(reading.elided, written.first_line)
+    if any(line <= written.last_line + 1 for line in reading.elided[after : after + 1]):
+        raise InputError("'...' stands for steps that were not printed: print the whole list")
+    if len(steps) < 9 or reading.on_graph:
         return
     if written.notation == "chess" and distinct(steps[:, 1]) == 1:
         raise InputError(
@@ -101,8 +105,11 @@ def _checked(verdict: Verdict, reading: Reading) -> Verdict:
 def _hints(verdict: Verdict, reading: Reading) -> list[str]:
     """The options under which an illegal tour would be legal."""
     problem, tour, board = verdict.problem, verdict.tour, verdict.problem.board
-    if board is None or len(tour) < 2:
+    if len(tour) < 2:
         return []
+    if board is None:
+        shifted = find_fault(problem, tour + 1, visit_all=not reading.route)
+        return [] if shifted else ["it is legal with 1 added to each vertex, as the graph counts"]
     leap = Piece(*sorted(np.abs(tour[1].astype(np.int64) - tour[0]).tolist()))
     if leap != board.piece and leap.long:
         other = replace(problem, layout=replace(board, piece=leap))
@@ -318,13 +325,10 @@ def _judge_flat(written: Written, reading: Reading, options: ProblemOptions) -> 
         meanings.append(("ROW COL ROW COL ...", "coordinates", values.reshape(-1, 2)))
     for read_as, notation, shaped in meanings:
         verdict = judge(replace(written, notation=notation, values=shaped), reading, options, False)
-        if (
-            len(verdict.tour) > 2
-            and reading.leaps(verdict.tour[:-1], verdict.tour[1:]).mean() > 0.7
-        ):
+        if reading.mostly_leaps(verdict.tour):
             return replace(verdict, read_as=read_as)
     raise InputError(
         f"{count} numbers without rows make no tour, as a grid or as a list of squares. "
         "Print a grid with a line for each row, or remove them; "
-        "if they are the vertices of a graph, name it with --problem FILE"
+        "a graph, or a board that is not square, needs --problem"
     )

@@ -3,10 +3,11 @@
 `read_stretches` finds the steps in a passage. `join_stretches` decides where tours begin and end.
 """
 
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,7 @@ from runners._tour_files.written import (
 
 _NAMES_A_TOUR = re.compile(r"(?i)step|tour|route|path|solution|cycle")
 _MOST_COLUMNS = 8
+_FEWEST_TO_SEARCH = 8  # in fewer lines, two columns may leap by chance
 _SAMPLE = 1000
 _END = -1  # closes a list of vertices in TSPLIB
 
@@ -120,7 +122,8 @@ def _squares(passage: Passage, reading: Reading) -> _Found | None:
     if not count:
         return _table(passage, reading)
     if NUMBER * 3 in form.kinds and form.kinds.count(NUMBER) > 2 * count:
-        return None  # a row of a grid, with a label such as r1
+        # A row of a grid, with a label such as r1; or a table that names each square as well.
+        return _table(passage, reading) if len(passage) > _FEWEST_TO_SEARCH else None
     tokens = form.places(kind)
     kept = _without_title(form.kinds, tokens)
     at = form.first_numbers[tokens[kept]]
@@ -168,6 +171,10 @@ def _table(passage: Passage, reading: Reading) -> _Found | None:
         chained = (numbers[1:, :2] == numbers[:-1, 2:]).all(axis=1) & numbers[1:].any(axis=1)
         if chained.mean() > 0.75 and reading.leaps(numbers[:, :2], numbers[:, 2:]).any():
             return "coordinates", numbers.reshape(-1, 2, 2), counter
+    if numbers.shape[1] > 2 and len(passage) > _FEWEST_TO_SEARCH:
+        # The other columns hold an index, a count of nodes or a time.
+        pairs = (numbers[:, first : first + 2] for first in range(numbers.shape[1] - 1))
+        numbers = next((pair for pair in pairs if reading.mostly_leaps(pair[:_SAMPLE])), numbers)
     if numbers.shape[1] != 2 or set(passage.form.texts) & {"#", "."}:
         return None
     if _is_numbering(numbers.ravel()) and not reading.leaps(numbers[:-1], numbers[1:]).all():
@@ -222,14 +229,20 @@ def _vertices(passage: Passage) -> _Found | None:
     return ("vertices", numbers[:, :, None], None) if numbers.size else None
 
 
-def join_stretches(stretches: Iterable[Stretch], reading: Reading) -> Iterator[list[Stretch]]:
+def join_stretches(stretches: list[Stretch], reading: Reading) -> Iterator[list[Stretch]]:
     """The stretches of each tour."""
     tour: list[Stretch] = []
     seen: set[bytes] = set()
-    for stretch in stretches:
+    for stretch, following in zip_longest(stretches, stretches[1:]):
         if len(tour) == 1 and not seen:
             seen = set(_keys(tour[0].steps))
-        if tour and _continues(tour, seen, stretch, reading):
+        # Two squares in a row that were seen before begin the next tour. One is a fault.
+        goes_on = _in_series(tour, stretch) and (
+            not following
+            or seen.isdisjoint(_keys(following.steps))
+            or following.words != stretch.words
+        )
+        if goes_on or (tour and _continues(tour, seen, stretch, reading)):
             seen.update(_keys(stretch.steps))
             tour.append(stretch)
             continue
@@ -243,6 +256,13 @@ def join_stretches(stretches: Iterable[Stretch], reading: Reading) -> Iterator[l
 def _keys(steps: Ints) -> list[bytes]:
     rows = np.ascontiguousarray(steps)
     return list(rows.view(f"V{rows[0].nbytes}").ravel().tolist())
+
+
+def _in_series(tour: list[Stretch], stretch: Stretch) -> bool:
+    """Whether it is one more step of a tour that has other text between its steps."""
+    if len(tour) < 2 or len(stretch.steps) > 1 or not stretch.is_remark:
+        return False
+    return (stretch.notation, stretch.words) == (tour[-1].notation, tour[-1].words)
 
 
 def _continues(tour: list[Stretch], seen: set[bytes], stretch: Stretch, reading: Reading) -> bool:
@@ -291,6 +311,17 @@ def _in_step_order(tour: list[Stretch], reading: Reading) -> tuple[Ints, int]:
     return as_listed
 
 
+def _begins_with_size(written: Written, reading: Reading) -> bool:
+    """Whether the first line is `ROWS COLUMNS`, above a line for each square."""
+    steps = written.values
+    if written.notation != "coordinates" or reading.route or len(steps) < 9:
+        return False
+    fills_it = (
+        math.prod(steps[0].tolist()) == len(steps) - 1 == written.last_line - written.first_line
+    )
+    return fills_it and (steps[0] != steps[-1]).any() and not reading.leaps(steps[0], steps[1])
+
+
 def as_written(tour: list[Stretch], reading: Reading) -> tuple[Written, bool]:
     """The tour, and whether it surely is one and not some other list of squares."""
     first = tour[0]
@@ -300,13 +331,17 @@ def as_written(tour: list[Stretch], reading: Reading) -> tuple[Written, bool]:
         vertices = np.trim_zeros(steps[:, 0].astype(np.int64) - _END, "b") + _END
         is_sure = len(vertices) < len(steps) or len(steps) > 2 - reading.route
         n = reading.problem.n
-        if len(first.steps) == 1 and len(vertices) - 1 == n == vertices[0] != vertices[-1]:
-            # Concorde and others write the number of vertices first.
+        head = len(first.steps)
+        if head < 3 and len(vertices) - head == n == vertices[0] != vertices[-1]:
+            # Concorde and others write the number of vertices first, and some that of the edges.
             reading.skipped.append((first.first_line, first.first_line))
-            vertices = vertices[1:]
+            vertices = vertices[head:]
         return replace(written, values=vertices), is_sure or first.words == [JSON_TOUR]
     if first.words == [JSON_TOUR]:
         return written, True
+    if _begins_with_size(written, reading):
+        reading.skipped.append((first.first_line, first.first_line))
+        written = replace(written, values=steps[1:], first_line=first.first_line + 1)
     says_so = len(set(first.words)) < 4 and any(map(_NAMES_A_TOUR.fullmatch, first.words))
     if len(steps) < 3:
         moves = len(steps) == 2 and bool(reading.leaps(steps[0], steps[1]))

@@ -69,6 +69,19 @@ def _decimal(match: re.Match[str]) -> str:
     return str(int(float(match[0]))) if whole else " decimal "
 
 
+def _column_of_decimals(match: re.Match[str]) -> str:
+    """Among times such as 0.37, the time 0.00 is no whole number either."""
+    has_fraction = re.search(r"\d\.0*+[1-9]\d*+(?![eE])", match[0])
+    return re.sub(r"\d++\.\d++", " decimal ", match[0]) if has_fraction else match[0]
+
+
+def _minizinc_rows(match: re.Match[str]) -> str:
+    width = max(int(match[2]) - int(match[1]) + 1, 1)
+    cells = match[3].replace("\n", JOINED).split(",")
+    rows = (" ".join(cells[first : first + width]) for first in range(0, len(cells), width))
+    return BREAK + BREAK.join(rows) + BREAK
+
+
 def _json_array(match: re.Match[str]) -> str:
     if _NOT_A_TOUR.search(match[1]):
         return _erased(match)
@@ -114,6 +127,8 @@ _RULES: list[tuple[str, str, _Replacement]] = [
     (r":\d\d", r"(?<![\d:])\d\d?:\d\d:\d\d(?:[.,]\d++)?(?!:?\d)", " time "),
     (r"-\d\d-", r"(?<![\d-])\d{4}-\d\d-\d\d(?![\d-])", " date "),
     (r"/\d\d?/", r"(?<![\d/])(?:\d\d?/\d\d?/\d{4}|\d{4}/\d\d?/\d\d?)(?![\d/])", " date "),
+    (r"[eE][-+]\d\d", r"(?<![\w.])(\d)(?=[eE][-+]\d\d)", r"\1.0"),
+    (r"\.\d", r"(?m)(?:^[^\n.]*+(?<=\d)\.\d[^\n.]*+$\n?){5,}+", _column_of_decimals),
     (r"\.\d", r"(?<![\d.])\d++(?:(?:\.\d++){2,}|\.\d++(?:[eE][-+]?\d++)?)", _decimal),
     (
         r",0+[;\t]",
@@ -132,6 +147,10 @@ _RULES: list[tuple[str, str, _Replacement]] = [
     (r"np\.", r"np\.[a-z]++\d++\((-?\d++)\)", r"\1"),
     (r"dtype", r"dtype=[\w.]++", ""),
     (r"\[,1\]", r"\[, *+(\d++)\]|\[ *+(\d++),\]", r" \1\2 "),
+    # MiniZinc
+    (r"array2d", r"array2d\([\d.]++, ?(\d)\.\.(\d{1,7}), ?\[([^\[\]]*+)\]", _minizinc_rows),
+    (r"array1d", r"array1d\([\d.]++,", ""),
+    (r"\[\|", r"\[\|[^\[\]\n]*+\]", lambda match: match[0].replace("|", BREAK)),
     # Brackets: JSON, Python, Java, C, MATLAB
     (r'"(?:tour|route)": ?(?:null|\[\s*+[\[\d])', r'": ?"(?:[^"\\\n]|\\.)*+"', '": '),
     (r'": ?\[', r'"(\w++)": ?\[(?:[^:{}\]]*+\])++', _json_array),

@@ -20,7 +20,11 @@ def find_tours(text: str, reading: Reading) -> list[Written]:
     previous, lines = "text", 0
     for passage in passages(plain_text(_tour_section(text, reading)), reading.hole or ""):
         lines += len(passage)
-        if more := read_stretches(passage, reading):
+        more = read_stretches(passage, reading)
+        is_in_list = more or (previous == "list" and not passage.form.words)
+        if is_in_list and len(passage) == 1 and "..." in passage.form.texts:
+            reading.elided.append(int(passage.lines[0]))
+        if more:
             stretches += more if previous == "list" else [replace(more[0], apart=True), *more[1:]]
             previous = "list"
         elif not reading.on_graph and (new := read_rows(passage, reading)):

@@ -44,6 +44,7 @@ class Reading:
     route: bool = False
     symbols: dict[str, int] = field(default_factory=dict)
     skipped: list[tuple[int, int]] = field(default_factory=list)  # lines that could be data
+    elided: list[int] = field(default_factory=list)  # lines in or after a list that have `...`
 
     @property
     def on_graph(self) -> bool:
@@ -56,6 +57,10 @@ class Reading:
         """Helps to tell one shape from another. Only the checker judges a tour."""
         sides = np.sort(np.abs(heads.astype(np.int64) - tails), axis=-1)
         return np.asarray((sides == (self.piece.short, self.piece.long)).all(axis=-1))
+
+    def mostly_leaps(self, steps: Ints) -> bool:
+        """Whether the squares can only be a tour's steps, however faulty."""
+        return len(steps) > 2 and bool(self.leaps(steps[:-1], steps[1:]).mean() > 0.7)
 
 
 def name_lines(first: int, last: int) -> str:

@@ -117,6 +117,8 @@ def test_a_certificate(run, tmp_path, command):
     assert (tmp_path / "a.svg").exists()
     status, out = run("proof", "--problem", "5x5", "--format", "json")
     assert (status, json.loads(out)["legal"]) == (1, False)
+    with pytest.raises(InputError, match="give its folder, proof"):
+        run("proof/certificate.json")
 
 
 def test_a_route_through_a_pipe(command):

@@ -130,6 +130,7 @@ SHAPES = {
     "numpy": lambda g: repr(np.array(g, dtype=np.int16)),
     "numpy, wrapped": lambda g: np.array2string(np.array(g), max_line_width=14),
     "numpy scalars": lambda g: repr([list(row) for row in np.array(g)]),
+    "excel, scientific": lambda g: table(g, ";", cell="{:.1E}").replace(".0E", "E"),
     "savetxt": lambda g: table(g, cell="{:.18e}"),
     "c": lambda g: "int board[5][6] = {\n" + table(g, ", ", "  {{{cells}}},") + "\n};",
     "matlab": lambda g: "ans =\n\n" + table(g, cell="{:8.4f}"),
@@ -201,6 +202,16 @@ SHAPES = {
     "sentences": lambda g: listing(g, "Step {n} of 30: row {R}, column {C}"),
     "assignments": lambda g: listing(g, "step{n} x={r} y={c}"),
     "markdown steps": lambda g: "|#|square|\n|-|-|\n" + listing(g, "| {n} | {s} |"),
+    "spaced dashes": lambda g: table(g, " - ", cell="{}"),
+    "stars between": lambda g: table(g, " * ", "* {cells} *"),
+    "sums": lambda g: table([[*row, sum(row)] for row in [*g, np.sum(g, axis=0)]]),
+    "minizinc": lambda g: f"x = array2d(1..5, 1..6, {np.ravel(g).tolist()});\n----------",
+    "minizinc, one line": lambda g: "x = [| " + table(g, ", ", rows=" | ") + " |];",
+    "pandas, index and step": lambda g: ",step,row,col\n" + listing(g, "{i},{n},{r},{c}"),
+    "pandas, squares too": lambda g: "step x y square\n" + listing(g, "{i} {n} {r} {c} {s}"),
+    "a column of nodes": lambda g: listing(g, "{n},{r},{c},{i}{C}0"),
+    "a column of times": lambda g: "step,row,col,time\n" + listing(g, "{n},{r},{c},{r}.{c}0"),
+    "json, a line each": lambda g: listing(g, '{{"step": {i}, "at": [{r}, {c}]}}'),
     "r1c1": lambda g: listing(g, "R{R}C{C}", " "),
 }
 
@@ -358,6 +369,55 @@ def test_a_flat_list_has_the_meaning_in_which_its_moves_are_legal():
     assert "step 19 (a5)" in verify(" ".join(map(str, np.ravel(SWAPPED))), "5x6")[0].fault.message
     with pytest.raises(InputError, match="without rows"):
         verify(" ".join(map(str, range(1, 31))), "5x6")
+
+
+@pytest.mark.parametrize("grid", [GRID, SWAPPED], ids=["legal", "illegal"])
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda g: "5 6\n" + listing(g, "{R} {C}"),
+        lambda g: "5 6\n" + listing(g, "{r} {c}"),
+        lambda g: "dx = [2, 1, -1, -2, -2, -1]\n" + table(g),
+        lambda g: "x = {}\ny = {}".format(*np.transpose(squares(g)).tolist()),
+        lambda g: str(np.transpose(squares(g))),
+    ],
+)
+def test_numbers_of_two_kinds_are_told_apart(write, grid):
+    (verdict,) = verify(write(grid))
+    assert verdict.tour.tolist() == squares(grid)
+
+
+def test_a_table_of_timings_is_no_illegal_tour():
+    with pytest.raises(InputError, match="lines 8-10"):
+        verify(table(GRID) + "\n\nsize nodes time\n5 120 3\n6 4000 12\n7 90000 300")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "P = [4/2, 2/1, 1/3, 2/5, ... / ...|...] .",
+        np.array2string(np.array(squares(GRID)), threshold=10),
+        "b2 a4 c5 e4 … b1",
+    ],
+)
+def test_a_list_that_was_shortened_for_the_screen_is_not_called_illegal(text):
+    with pytest.raises(InputError, match="print the whole list"):
+        verify(text)
+
+
+@pytest.mark.parametrize("place", [9, 30])
+def test_a_step_that_repeats_a_square_stays_in_its_series(place):
+    lines = SHAPES["json, a line each"](GRID).split("\n")
+    lines.insert(place, lines[place - 2])
+    (verdict,) = verify("\n".join(lines))
+    assert "already visited" in verdict.fault.message
+
+
+def test_vertices_after_a_header_or_counted_from_zero(tmp_path):
+    graph = tmp_path / "path.col"
+    graph.write_text("p 4 3\ne 1 3\ne 3 4\ne 4 2")
+    assert verify("4 3\n1 3 4 2", str(graph))[0].fault is None
+    assert "1 added" in verify("0 2 3 1", str(graph))[0].hints[0]
 
 
 def test_grids_side_by_side():

@@ -4,7 +4,6 @@ With no arguments, it runs five models on a few boards that show how they differ
 """
 
 import argparse
-import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -15,21 +14,26 @@ from models._solving import Status
 from runners._cli.arguments import (
     add_problem_options,
     add_run_options,
+    folder_path,
     problem_options,
     whole_number,
 )
-from runners._cli.command import Exit, Parser, run_command, until_the_pipe_closes
+from runners._cli.command import Exit, Parser, run_command, say, show
 from runners._cli.metric_option import check_metric, recorded_metric
-from runners._experiment.agreement import judge
+from runners._experiment.agreement import Verdict, judge
 from runners._experiment.campaign import Campaign
 from runners._experiment.experiment import DEFAULT_MODELS, DEFAULT_TIME_LIMIT, MAX_JOBS, Experiment
 from runners._experiment.experiment_file import read_experiment
 from runners._experiment.family import Family
-from runners._experiment.progress import counted, duration, tell
-from runners._experiment.record import Certification, Record
+from runners._experiment.progress import time_in_words
+from runners._experiment.record import Certification
 from runners._experiment.store import Store, new_folder, open_store, read_certifications
 from runners._experiment.workers import LocalWorkers, Workers
 from runners._isolation.isolator import start_method
+from runners._report.folder import write_report
+from runners._report.grid import Grid
+from runners._report.terminal import STYLES, grid_text, summary_text
+from runners._report.wording import counted
 
 _EXAMPLES = [
     "",
@@ -82,9 +86,20 @@ def _parser() -> Parser:
     add("--dry-run", action="store_true", help="count the runs, and stop")
 
     add = parser.add_argument_group("the results").add_argument
-    add("--out", metavar="DIR", help="store runs here, or resume (default: new, in results/runs)")
+    add(
+        "--out",
+        type=folder_path,
+        metavar="DIR",
+        help="store runs here, or resume (default: new, in results/runs)",
+    )
     add("--retry", action="append", metavar="STATUSES", help="run again what ended in these")
-    add("--format", default="text", metavar="STYLE", help="text, markdown, latex or csv")
+    add(
+        "--format",
+        default="text",
+        type=str.lower,
+        metavar="STYLE",
+        help="text, markdown, latex or csv",
+    )
     add("--metric", default="seconds", metavar="NAME", help="what cells show, such as nodes")
     # None leaves the setting to the experiment.
     parser.set_defaults(time_limit=None, seed=None, presolve=None, certify=None)
@@ -156,7 +171,7 @@ def _outline(campaign: Campaign) -> str:
 def _dry_run(campaign: Campaign, experiment: Experiment) -> None:
     jobs = experiment.jobs or 1
     longest = -(-len(campaign.due) // jobs) * experiment.time_limit
-    in_words = f" ({duration(longest)})" if longest >= 120 else ""
+    in_words = f" ({time_in_words(longest)})" if longest >= 120 else ""
     print(_outline(campaign))
     print(
         f"At most {longest:,.10g} s{in_words} of solving, "
@@ -164,51 +179,39 @@ def _dry_run(campaign: Campaign, experiment: Experiment) -> None:
     )
 
 
-def _present(
-    records: list[Record], certifications: list[Certification], style: str, metric: str
-) -> None:
-    from runners._report.terminal import comparison_text, summary_text
-
-    # With `| head`, the report is still written and the verdict is still the exit status.
-    with until_the_pipe_closes():
-        print(comparison_text(records, certifications, style, metric).rstrip("\n"))
-        sys.stdout.flush()
+def _present(verdict: Verdict, style: str, metric: str) -> None:
+    grid = Grid(verdict)
+    show(grid_text(grid, style, metric).rstrip("\n"))
     if style in ("csv", "latex"):
-        tell(summary_text(records, certifications).rstrip("\n"))
+        say(summary_text(grid).rstrip("\n"))
 
 
 def _report(
     store: Store, certifications: list[Certification], out: Path, metric: str, status: int
 ) -> None:
-    from runners._report.folder import write_report
-
-    records = store.current_records()
-    if not status and judge(records, certifications).exit_status:
-        tell(f"warning: counting the other runs in {out}, some run is wrong or crashed")
-    tell(f"Report: {write_report(records, certifications, out / 'report', metric)}")
+    verdict = judge(store.current_records(), certifications, store.tours())
+    if not status and verdict.exit_status:
+        say(f"warning: counting the other runs in {out}, some run is wrong or crashed")
+    say(f"Report: {write_report(verdict, out / 'report', metric)}")
 
 
 def _main() -> int:
     arguments = _parser().read()
-    styles = ("text", "markdown", "latex", "csv")
-    if arguments.format not in styles:
-        raise unknown("value of --format", arguments.format, styles)
-    if arguments.out == "":
-        raise InputError("--out is empty: give it a folder")
+    if arguments.format not in STYLES:
+        raise unknown("value of --format", arguments.format, STYLES)
     start_method()
     experiment, retry = _experiment(arguments), _statuses(arguments.retry)
     plan = experiment.plan()
     check_metric(arguments.metric, plan.choices)
-    out = arguments.out and Path(arguments.out).expanduser()
     if arguments.dry_run:
-        _dry_run(Campaign(plan, Store(out), retry), experiment)
+        _dry_run(Campaign(plan, Store(arguments.out), retry), experiment)
         return Exit.YES
 
     with closing(_workers(arguments.scheduler, experiment.jobs)) as workers:
-        out = out or new_folder()
+        out = arguments.out or new_folder()
         with open_store(out) as store:
             campaign = Campaign(plan, store, retry)
-            tell(f"{_outline(campaign)}. Runs are stored in {out}")
+            say(f"{_outline(campaign)}. Runs are stored in {out}")
             try:
                 records = campaign.carry_out(workers, show_progress=True)
                 if experiment.certify:
@@ -216,14 +219,14 @@ def _main() -> int:
 
                     certify_infeasible(plan, records, out)
             except KeyboardInterrupt:
-                tell(f"The finished runs are kept. To go on, run this again with --out {out}")
+                say(f"The finished runs are kept. To go on, run this again with --out {out}")
                 raise
             certifications = read_certifications(out)
-            status = judge(records, certifications).exit_status
+            verdict = judge(records, certifications, store.tours())
             metric = recorded_metric(arguments.metric, records)
-            _present(records, certifications, arguments.format, metric)
-            _report(store, certifications, out, metric, status)
-    return status
+            _present(verdict, arguments.format, metric)
+            _report(store, certifications, out, metric, verdict.exit_status)
+    return verdict.exit_status
 
 
 if __name__ == "__main__":

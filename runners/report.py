@@ -4,9 +4,10 @@ import argparse
 from pathlib import Path
 
 from models._errors import InputError
+from runners._cli.arguments import folder_path
 from runners._cli.command import Parser, run_command, say, show
 from runners._experiment.agreement import judge
-from runners._experiment.store import RUNS, read_certifications, read_records
+from runners._experiment.store import RUNS, read_certifications, read_store
 from runners._report.as_text import text_table
 from runners._report.folder import collector_paused, prepare_report, save_report
 from runners._report.grid import Grid
@@ -24,10 +25,12 @@ def _arguments() -> argparse.Namespace:
         "my-runs --metric conflicts --group-by amo,solver",
     ]
     parser = Parser("report", __doc__, examples)
-    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="made by compare")
+    parser.add_argument(
+        "folders", nargs="+", type=folder_path, metavar="DIR", help="made by compare"
+    )
     parser.add_argument(
         "--out",
-        type=Path,
+        type=folder_path,
         metavar="DIR",
         help="default: DIR/report; with several folders, merged-report in the first",
     )
@@ -51,11 +54,13 @@ def _arguments() -> argparse.Namespace:
 
 
 def _select(folders: list[Path], arguments: argparse.Namespace) -> tuple[Grid, list[str]]:
-    records, warnings = merge(map(read_records, folders))
+    stores = list(map(read_store, folders))
+    records, warnings = merge(store.current_records() for store in stores)
     if not records:
         raise InputError(f"there are no runs in {listed(map(str, folders))}")
     # Runs that are not shown can still refute those that are.
-    verdict = judge(records, [c for folder in folders for c in read_certifications(folder)])
+    certifications = [c for folder in folders for c in read_certifications(folder)]
+    verdict = judge(records, certifications, (run for store in stores for run in store.tours()))
     labels = select_labels(records, arguments.models)
     wanted = set(labels)
     shown = select_problems([run for run in records if run.label in wanted], arguments.problems)

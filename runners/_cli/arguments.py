@@ -2,7 +2,9 @@
 
 import argparse
 import math
+import os
 from collections.abc import Callable
+from pathlib import Path
 
 from models._problems.loading import ProblemOptions
 from runners._experiment.checked_run import RunSettings
@@ -30,6 +32,13 @@ def whole_number(least: int, most: int = 2**62) -> Callable[[str], int]:
         return int(text)
 
     return read
+
+
+def folder_path(text: str) -> Path:
+    if not text:
+        raise argparse.ArgumentTypeError("it is empty: give a folder")
+    # A shell leaves ~ alone after --out=, and on Windows.
+    return Path(os.path.expanduser(text))
 
 
 def add_problem_options(parser: argparse.ArgumentParser) -> None:

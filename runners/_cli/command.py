@@ -53,10 +53,10 @@ class Parser(argparse.ArgumentParser):
         return arguments
 
 
-def say(message: str) -> None:
+def say(message: str, end: str = "\n") -> None:
     """A message for the person, apart from the results. It is no error if nobody listens."""
     with suppress(OSError):
-        print(message, file=sys.stderr, flush=True)
+        print(message, end=end, file=sys.stderr, flush=True)
 
 
 def show(result: str) -> None:

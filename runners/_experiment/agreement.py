@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import chain
 
 from models._solving import Status
 from runners._experiment.record import Certification, Record
@@ -85,7 +86,12 @@ class Verdict:
         return replace(self, records=records)
 
 
-def judge(records: Iterable[Record], certifications: Iterable[Certification] = ()) -> Verdict:
+def judge(
+    records: Iterable[Record],
+    certifications: Iterable[Certification] = (),
+    stored_tours: Iterable[Record] = (),
+) -> Verdict:
+    """`stored_tours` are runs that found one. They are evidence, even if they are superseded."""
     records = list(records)
     runs_of: dict[str, list[Record]] = defaultdict(list)
     for record in records:
@@ -93,13 +99,19 @@ def judge(records: Iterable[Record], certifications: Iterable[Certification] = (
     # An attempt that reached an answer outlasts any that failed, earlier or later.
     by_weight = sorted(certifications, key=lambda c: (c.certified, c.found_tour))
     attempts = {c.problem_id: c for c in by_weight}
-    toured = {record.problem_id for record in records if record.status == Status.FOUND}
+    finders: dict[str, str] = {}
+    for record in chain(records, stored_tours):
+        if record.status == Status.FOUND:
+            finders.setdefault(record.problem_id, record.label)
     refuted = {
         _claimant(record)
         for record in records
-        if record.status == Status.INFEASIBLE and record.problem_id in toured
+        if record.status == Status.INFEASIBLE and record.problem_id in finders
     }
-    findings = {key: _finding(runs, attempts.get(key), refuted) for key, runs in runs_of.items()}
+    findings = {
+        key: _finding(runs, finders.get(key), attempts.get(key), refuted)
+        for key, runs in runs_of.items()
+    }
     return Verdict(records, findings)
 
 
@@ -116,9 +128,11 @@ def _claimant(record: Record) -> Hashable:
 
 
 def _finding(
-    runs: list[Record], certification: Certification | None, refuted: set[Hashable]
+    runs: list[Record],
+    finder: str | None,
+    certification: Certification | None,
+    refuted: set[Hashable],
 ) -> Finding:
-    finder = next((run.label for run in runs if run.status == Status.FOUND), None)
     claims = [run for run in runs if run.status == Status.INFEASIBLE]
     # The word of a model that was refuted on another problem confirms nothing.
     witnesses = tuple(dict.fromkeys(_method(c) for c in claims if _claimant(c) not in refuted))

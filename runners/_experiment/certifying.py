@@ -10,9 +10,9 @@ from typing import Any
 from models._problems.problem import Problem
 from models._solving import Status
 from runners._certify import certify
+from runners._cli.command import say
 from runners._experiment.json_lines import append_line, read_lines
 from runners._experiment.plan import Plan
-from runners._experiment.progress import tell
 from runners._experiment.record import Certification, Record
 from runners._experiment.request import Row
 from runners._experiment.store import CERTIFICATES, certification_of
@@ -34,7 +34,7 @@ def certify_infeasible(plan: Plan, records: Sequence[Record], out: Path) -> None
     }
     with Isolator() as isolator:
         for number, (row, problem) in enumerate(due.values(), 1):
-            tell(f"certifying {row.shown} ({number}/{len(due)})")
+            say(f"certifying {row.shown} ({number}/{len(due)})")
             certification = _certified(isolator, row, problem, out, plan)
             line = asdict(certification) | {"problem": row.problem, "limits": asdict(plan.limits)}
             append_line(out / CERTIFICATES, line)

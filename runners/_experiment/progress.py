@@ -5,29 +5,19 @@ import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 
+from runners._cli.command import say
 from runners._experiment.plan import PlannedRun
 
 _LIVE_SECONDS = 0.1
 _LOG_SECONDS = 5.0
 
 
-def duration(seconds: float) -> str:
+def time_in_words(seconds: float) -> str:
     for unit, length in (("days", 86400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * length:
             return f"{seconds / length:,.1f} {unit}"
     return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def tell(text: str, end: str = "\n") -> None:
-    """A closed terminal or pipe must not end a campaign."""
-    with suppress(OSError):
-        print(text, end=end, file=sys.stderr, flush=True)
 
 
 class Meter:
@@ -68,20 +58,20 @@ class Meter:
         if not slots:
             line += ", waiting for a worker"
         elif (left := self.seconds_left(slots)) is not None:
-            line += f", about {duration(max(round(left), 1))} left"
+            line += f", about {time_in_words(max(round(left), 1))} left"
         if run := next(iter(running), None):
             others = f" and {len(running) - 1} more" if len(running) > 1 else ""
             line += f"; now {run.column.label} on {run.row.shown}{others}"
         if self._live:
             line = line[: shutil.get_terminal_size().columns - 1]
-            tell("\r" + line.ljust(self._width), end="")
+            say("\r" + line.ljust(self._width), end="")
             self._width = len(line)
         else:
-            tell(line)
+            say(line)
 
     def close(self) -> None:
         if self._width:
-            tell("\r" + " " * self._width + "\r", end="")
+            say("\r" + " " * self._width + "\r", end="")
         if self._shown and self._total:
-            spent = duration(time.monotonic() - self._began)
-            tell(f"{self._done.total():,}/{self._total:,} runs in {spent}")
+            spent = time_in_words(time.monotonic() - self._began)
+            say(f"{self._done.total():,}/{self._total:,} runs in {spent}")

@@ -5,12 +5,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from models._errors import InputError
 from models._problems.graph import Ints
+from models._solving import Status
 from runners._experiment.current import current_records
 from runners._experiment.json_lines import append_line, mend_last_line, read_lines
 from runners._experiment.record import Certification, Record
@@ -49,7 +50,13 @@ class Store:
         self._remember(record)
 
     def current_records(self) -> list[Record]:
+        """The runs that reports show: superseded runs and old versions are left out."""
         return current_records(self.attempts, self._requests)
+
+    def tours(self) -> Iterator[Record]:
+        """Every run that found a tour, current or not."""
+        runs = chain.from_iterable(self.attempts.values())
+        return (run for run in runs if run.status == Status.FOUND)
 
     def _remember(self, record: Record) -> None:
         self.attempts.setdefault(run_key(record), []).append(record)
@@ -107,13 +114,12 @@ def _unwritable(folder: Path, error: OSError) -> InputError:
     return InputError(f"cannot store runs in {folder}: {cause}; give another folder with --out")
 
 
-def read_records(folder: Path | str) -> list[Record]:
-    """The runs that reports use: superseded runs, old versions and torn lines are left out."""
-    folder = Path(folder)
+def read_store(folder: Path) -> Store:
+    """The store, for reading. It needs no lock, since a torn last line is left out."""
     if not (folder / RUNS).is_file():
         cause = f"it has no {RUNS}" if folder.is_dir() else "there is no such folder"
         raise InputError(f"{folder} is not a folder of runs: {cause}")
-    return Store(folder).current_records()
+    return Store(folder)
 
 
 def read_certifications(folder: Path | str) -> list[Certification]:

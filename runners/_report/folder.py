@@ -1,14 +1,13 @@
 """Puts a report together, and writes it in every format."""
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from models._errors import InputError
-from runners._experiment.agreement import judge
-from runners._experiment.record import Certification, Record
+from runners._experiment.agreement import Verdict
 from runners._report.as_csv import csv_table, write_runs
 from runners._report.as_html import html_document
 from runners._report.as_latex import latex_document, latex_table
@@ -59,15 +58,9 @@ def collector_paused() -> Iterator[None]:
 
 
 @collector_paused()
-def write_report(
-    records: Iterable[Record],
-    certifications: Iterable[Certification],
-    out: Path,
-    metric: str = "seconds",
-) -> Path:
+def write_report(verdict: Verdict, out: Path, metric: str = "seconds") -> Path:
     """The report with its defaults. Returns the path of report.md."""
-    grid = Grid(judge(records, certifications))
-    return save_report(prepare_report(grid, metric), out)
+    return save_report(prepare_report(Grid(verdict), metric), out)
 
 
 def prepare_report(

@@ -24,11 +24,15 @@ def comparison_text(
     style: str = "text",
     metric: str = "seconds",
 ) -> str:
+    """`grid_text` for runs that are judged on their own."""
+    return grid_text(Grid(judge(records, certifications)), style, metric)
+
+
+def grid_text(grid: Grid, style: str, metric: str) -> str:
     """The table, the summary and the verdict; in LaTeX and CSV, the table alone.
 
     Raises InputError if `metric` is neither measured for every run nor recorded by any.
     """
-    grid = Grid(judge(records, certifications))
     shown = find_metric(metric, grid.records)
     table = comparison_table(grid, shown, brief=True)
     if style == "csv":
@@ -39,19 +43,14 @@ def comparison_text(
     if style == "markdown":
         tables = map(markdown_table, [table, summary_table(grid), options_table(grid)])
         return "\n\n".join([*tables, *map(escape, verdict_sentences(grid))])
-    return f"{text_table(table)}\n\n{_summary(grid)}"
-
-
-def summary_text(records: Iterable[Record], certifications: Iterable[Certification] = ()) -> str:
-    """The summary and the verdict, for standard error when the table is LaTeX or CSV."""
-    return _summary(Grid(judge(records, certifications)))
+    return f"{text_table(table)}\n\n{summary_text(grid)}"
 
 
 def verdict_text(grid: Grid) -> str:
     return "\n".join(map(text_paragraph, verdict_sentences(grid)))
 
 
-def _summary(grid: Grid) -> str:
+def summary_text(grid: Grid) -> str:
     tables = map(text_table, [summary_table(grid), options_table(grid)])
     return "\n\n".join([*tables, verdict_text(grid)])
 

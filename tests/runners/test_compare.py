@@ -68,6 +68,12 @@ def test_a_liar_or_a_crash_is_named_and_costs_that_run_alone(compare, tmp_path, 
     assert stored_lines(tmp_path / "o")[1]["status"] == "found"
 
 
+def test_a_stored_tour_refutes_whatever_the_command_asks_for(compare, capsys):
+    assert compare("5", "--models", "backtracking", "--out", "o") == 0
+    assert compare("5", "--models", f"{MISBEHAVING}@denies", "--out", "o") == 1
+    assert "backtracking found a tour" in capsys.readouterr().out
+
+
 def test_a_lone_infeasible_is_unconfirmed(compare, capsys):
     models = f"{MISBEHAVING}@denies,{MISBEHAVING}@hangs"
     assert compare("5", "--models", models, "--time-limit", "0.5") == 0

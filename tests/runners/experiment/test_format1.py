@@ -3,9 +3,10 @@
 import shutil
 from pathlib import Path
 
+from runners._experiment.agreement import judge
 from runners._experiment.experiment_file import read_experiment
 from runners._experiment.request import row_key
-from runners._experiment.store import open_store, read_certifications, read_records
+from runners._experiment.store import open_store, read_certifications, read_store
 from runners._report import plots
 from runners._report.folder import write_report
 
@@ -13,7 +14,7 @@ FORMAT1 = Path(__file__).with_name("format1")
 
 
 def test_the_runs_are_read_and_reported(tmp_path, monkeypatch, capsys):
-    records = read_records(FORMAT1)
+    records = read_store(FORMAT1).current_records()
     assert [(run.problem, run.label, run.status, run.skipped) for run in records] == [
         ("21x21 open from 1,1", "plain", "timeout", False),
         ("21x21 open from 1,1", "ties by roth", "found", False),
@@ -26,7 +27,7 @@ def test_the_runs_are_read_and_reported(tmp_path, monkeypatch, capsys):
     ]
     assert {(run.seed, run.time_limit, run.memory_limit) for run in records} == {(7, 1, 1000)}
     monkeypatch.setattr(plots, "draw_plots", lambda *_: [])
-    report = write_report(records, read_certifications(FORMAT1), tmp_path)
+    report = write_report(judge(records, read_certifications(FORMAT1)), tmp_path)
     assert "No tour on 2 problems: 2 certified" in report.read_text(encoding="utf-8")
     assert not capsys.readouterr().err
 

@@ -19,7 +19,7 @@ from runners._experiment.checked_run import RunResult
 from runners._experiment.experiment import Experiment
 from runners._experiment.family import Family
 from runners._experiment.record_line import line_of
-from runners._experiment.store import new_folder, open_store, read_records
+from runners._experiment.store import new_folder, open_store, read_store
 from runners._experiment.workers import Finished
 from tests.watching import stored_lines
 
@@ -71,6 +71,10 @@ def compare(out):
         return workers.started
 
     return run
+
+
+def read_records(folder):
+    return read_store(folder).current_records()
 
 
 def untitled(record):

@@ -7,6 +7,7 @@ import pytest
 
 from models._errors import InputError
 from runners import report
+from runners._experiment.agreement import judge
 from runners._report import folder, plots
 from runners._report.folder import write_report
 from runners._report.merging import merge
@@ -37,7 +38,7 @@ def main(monkeypatch, tmp_path, without_plots):
 
 @pytest.fixture(scope="module")
 def awkward(tmp_path_factory):
-    return write_report(awkward_campaign(), [], tmp_path_factory.mktemp("report")).parent
+    return write_report(judge(awkward_campaign()), tmp_path_factory.mktemp("report")).parent
 
 
 def test_the_folder_has_every_format(awkward):
@@ -72,7 +73,7 @@ def test_pdflatex_builds_wide_and_long_tables_within_the_page(awkward):
     ],
 )
 def test_a_report_on_next_to_nothing(tmp_path, records):
-    assert "Verdict" in write_report(records, [], tmp_path).read_text(encoding="utf-8")
+    assert "Verdict" in write_report(judge(records), tmp_path).read_text(encoding="utf-8")
     assert (tmp_path / "cactus.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -80,7 +81,7 @@ def test_no_file_shows_an_absolute_path(tmp_path, without_plots):
     fields = {"reason": "/home/ann/mine.py, line 3: no", "family": "/home/ann/boards"}
     fields |= {"options": {"command": "/home/ann/kissat"}, "statistics": {"solver": "/home/ann/k"}}
     write_report(
-        [run("/home/ann/b.txt open", "/home/ann/mine.py", "error", **fields)], [], tmp_path
+        judge([run("/home/ann/b.txt open", "/home/ann/mine.py", "error", **fields)]), tmp_path
     )
     texts = [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()]
     assert any("mine.py, line 3" in text for text in texts)
@@ -89,15 +90,15 @@ def test_no_file_shows_an_absolute_path(tmp_path, without_plots):
 
 def test_a_cut_table_says_so_and_its_csv_is_whole(tmp_path, monkeypatch, without_plots):
     monkeypatch.setattr(folder, "MOST_ROWS", 2)
-    path = write_report([run(problem, "a") for problem in "pqr"], [], tmp_path)
+    path = write_report(judge([run(problem, "a") for problem in "pqr"]), tmp_path)
     assert "The first 2 rows; table-time.csv has all 3." in path.read_text(encoding="utf-8")
     assert len(read_csv(tmp_path / "table-time.csv")) == 3
 
 
 def test_a_new_report_leaves_no_table_of_the_old_one(tmp_path, without_plots):
     (tmp_path / "table-mine.tex").touch()
-    write_report([run("p", "h", exact=False)], [], tmp_path)
-    write_report([run("p", "a")], [], tmp_path)
+    write_report(judge([run("p", "h", exact=False)]), tmp_path)
+    write_report(judge([run("p", "a")]), tmp_path)
     assert not (tmp_path / "table-success.tex").exists()
     assert (tmp_path / "table-mine.tex").exists()
 
@@ -139,6 +140,20 @@ def test_agreement_is_checked_across_folders_and_filters(tmp_path, main, capsys)
     assert "Not selected, but wrong or in error: 1 run" in capsys.readouterr().err
 
 
+def test_the_tour_of_an_old_version_still_refutes(tmp_path, main):
+    old = run("p", "a", model_version="old", finished="2024")
+    store(tmp_path / "a", [old, run("p", "a", "infeasible")])
+    assert main("a") == 1
+
+
+def test_folders_may_start_with_a_tilde(tmp_path, main, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    store(tmp_path / "a", [run("p", "a")])
+    main("~/a", "--out=~/b")
+    assert (tmp_path / "b" / "report.md").is_file()
+
+
 def test_differences_in_machines_and_limits_are_warned_of(tmp_path, main, capsys):
     store(tmp_path / "a", [run("p", "a")])
     assert main("a") == 0
@@ -172,6 +187,7 @@ def test_models_and_problems_can_be_picked(tmp_path, main, pattern):
         ("a --group-by famly", "did you mean 'family'"),
         ("a --group-by family,model,answer", "one key, or two"),
         ("a --problems 9x9", "no problem matches '9x9'"),
+        ("a --out=", "--out: it is empty"),
         ("a --out a/runs.jsonl", "it is a file"),
     ],
 )

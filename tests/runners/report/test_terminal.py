@@ -6,7 +6,7 @@ from models._errors import InputError
 from runners._report.fitting import width_of
 from runners._report.terminal import comparison_text, summary_text
 from runners._report.wording import duration, figure, shareable
-from tests.runners.report.made_up_runs import AWKWARD, awkward_campaign, repeats, run
+from tests.runners.report.made_up_runs import AWKWARD, awkward_campaign, grid, repeats, run
 
 
 def first_row(records, **options):
@@ -36,13 +36,15 @@ def test_nodes_can_fill_the_table():
     records = [run("p", "a", statistics={"nodes": 64}), run("p", "c")]
     records.append(run("p", "b", "gave-up", statistics={"nodes": 5000}))
     assert first_row(records, metric="nodes") == ["p", "tour", "64*", "n/a", "gave-up", "(5,000)"]
-    assert "5,000" in summary_text(records)
+    assert "5,000" in summary_text(grid(records))
     with pytest.raises(InputError, match="did you mean 'nodes'"):
         comparison_text(records, metric="node")
 
 
 def test_the_summary_has_options_and_solver():
-    summary = summary_text([run("p", "a:amo=ladder", label="x", statistics={"solver": "glucose4"})])
+    summary = summary_text(
+        grid([run("p", "a:amo=ladder", label="x", statistics={"solver": "glucose4"})])
+    )
     assert ["x", "exact", "glucose4", "a:", "amo=ladder"] in map(str.split, summary.splitlines())
 
 

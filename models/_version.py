@@ -2,14 +2,16 @@
 
 import ast
 import hashlib
-import shutil
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from importlib.util import resolve_name
 from pathlib import Path
 
 from models._model import Model
+from models._sat.program import command_words
 
 _PACKAGE = Path(__file__).resolve().parent
 _SOLVERS = ("pysat", "ortools", "clingo")
@@ -42,17 +44,23 @@ def _sources(modules: Iterable[str], folders: list[Path], skipped: str = "") -> 
     while waiting:
         module = waiting.pop()
         if module not in found:
-            found[module] = next(filter(None, map(_read, _places(module, folders))), "")
-            waiting += _imports(found[module])
+            texts = (
+                (text, package)
+                for path, package in _places(module, folders)
+                if (text := _read(path))
+            )
+            found[module], package = next(texts, ("", ""))
+            waiting += _imports(found[module], package)
     return [source for _, source in sorted(found.items()) if source]
 
 
-def _places(module: str, folders: list[Path]) -> Iterator[Path]:
+def _places(module: str, folders: list[Path]) -> Iterator[tuple[Path, str]]:
+    """Where the module may be, and the package that its relative imports would start from."""
     parts = module.split(".")
     # Installed, our package lies among all the others, and they are no part of a model.
     for folder in folders[:1] if parts[0] == "models" else folders[1:]:
-        yield folder.joinpath(*parts).with_suffix(".py")
-        yield folder.joinpath(*parts, "__init__.py")
+        yield folder.joinpath(*parts).with_suffix(".py"), module.rpartition(".")[0]
+        yield folder.joinpath(*parts, "__init__.py"), module
 
 
 def _read(path: Path) -> str:
@@ -63,15 +71,17 @@ def _read(path: Path) -> str:
 
 
 @lru_cache(maxsize=512)
-def _imports(source: str) -> tuple[str, ...]:
+def _imports(source: str, package: str = "") -> tuple[str, ...]:
     """Every name that may be a module that the source imports."""
     names = []
     with suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Import):
                 names += [alias.name for alias in node.names]
-            elif isinstance(node, ast.ImportFrom) and node.module:
-                names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+            elif isinstance(node, ast.ImportFrom):
+                with suppress(ImportError):
+                    module = resolve_name("." * node.level + (node.module or ""), package)
+                    names += [module, *(f"{module}.{alias.name}" for alias in node.names)]
     return tuple(names)
 
 
@@ -93,8 +103,10 @@ def _installed_version(package: str) -> str:
 
 
 def _program_digest(command: str) -> str:
-    for name in (command, *command.split()[:1]):
-        if program := shutil.which(name):
-            with suppress(OSError), open(program, "rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-    return ""
+    """Of each file that the command names: in `python solver.py`, the solver is the second."""
+    digest = ""
+    for word in command_words(command):
+        if os.path.isfile(word):
+            with suppress(OSError), open(word, "rb") as file:
+                digest += hashlib.file_digest(file, "sha256").hexdigest()
+    return digest

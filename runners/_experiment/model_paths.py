@@ -6,12 +6,23 @@ import shutil
 import subprocess
 from collections.abc import Iterable
 from contextlib import chdir
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from models._catalog import choose_models
 from models._choice import Choice
 from models._sat.program import command_words
+
+
+@dataclass(frozen=True, eq=False)
+class _Anchored(Choice):
+    """It runs with full paths, and is stored as it was written, so that the files can move."""
+
+    written_command: str = ""
+
+    @property
+    def shown_options(self) -> dict[str, str]:
+        return super().shown_options | {"command": self.written_command}
 
 
 def models_from(folder: Path, lists: Iterable[str]) -> list[Choice]:
@@ -34,4 +45,5 @@ def _anchored(choice: Choice) -> Choice:
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     if anchored == arguments and (program == name or program in command):
         return choice
-    return replace(choice, options={**choice.options, "command": join([program, *anchored])})
+    options = {**choice.options, "command": join([program, *anchored])}
+    return _Anchored(choice.model, options, choice.text, choice.label, choice.file, command)

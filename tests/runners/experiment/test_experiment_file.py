@@ -54,9 +54,13 @@ def test_an_external_solver_is_relative_to_the_file(tmp_path):
         (folder / name).touch(0o755)
     model = "sat-crt:command=./solver.exe settings.ini -q"
     (choice,) = plan_of(folder, f'models = "{model}"\n{FAMILY}').choices
+    stored = choice.shown_options, choice.version
     words = [str(folder.resolve() / name) for name in ("solver.exe", "settings.ini")]
     assert command_words(choice.options["command"]) == [*words, "-q"]
     assert choice.label == model
+    moved = folder.rename(tmp_path / "moved")
+    (column,) = plan_of(moved, f'models = "{model}"\n{FAMILY}').columns
+    assert (column.options, column.model_version) == stored
 
 
 def test_a_sweep_over_several_models(tmp_path):

@@ -39,8 +39,10 @@ class ClusterWorkers:
         # What goes wrong reaches the user as one message of ours, not as Dask's tracebacks.
         for logger in ("distributed", "distributed.client"):
             logging.getLogger(logger).setLevel(logging.CRITICAL + 1)
+        # The finalizer of a client that never connected hangs, and then prints a traceback.
+        client = type("Client", (Client,), {"__del__": lambda self: None})
         try:
-            self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client: Any = client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise InputError(f"cannot reach a Dask scheduler at '{address}': {error}") from None
         self._address = address

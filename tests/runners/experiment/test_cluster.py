@@ -86,3 +86,9 @@ def test_an_absent_scheduler_is_bad_input(monkeypatch):
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="cannot reach"):
             cluster.ClusterWorkers(f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+
+
+def test_a_malformed_address_gets_one_message(command):
+    done = command("compare", "5", "--scheduler", "127.0.0.1")
+    (message,) = done.stderr.splitlines()
+    assert (done.returncode, "missing port" in message) == (2, True)

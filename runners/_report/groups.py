@@ -40,6 +40,7 @@ def group_table(grid: Grid, keys: list[str], metric: Metric) -> Table:
     rest = _names_without(keys[0], columns)
     groups: dict[tuple[str, str], list[Runs]] = defaultdict(list)
     members: dict[tuple[str, str], set[Column]] = defaultdict(set)
+    problems: dict[tuple[str, str], set[Row]] = defaultdict(set)
     for row in grid.rows:
         for column in columns:
             if row in column.cells:
@@ -47,21 +48,28 @@ def group_table(grid: Grid, keys: list[str], metric: Metric) -> Table:
                 place = _value(keys[0], row, column), across
                 groups[place].append(column.cells[row])
                 members[place].add(column)
+                problems[place].add(row)
     downs = list(dict.fromkeys(down for down, _ in groups))
     acrosses = list(dict.fromkeys(across for _, across in groups))
     limit = grid.time_limit
     rows = []
     for down in downs:
         cells = [groups.get((down, across)) for across in acrosses]
-        # A model that always says infeasible is right now and then, and very quick about it.
-        trusted = [not any(c.was_wrong for c in members[down, across]) for across in acrosses]
+        of_line = set[Row]().union(*(problems[down, across] for across in acrosses))
+        # Neither lucky wrong answers nor easier problems may win the mark.
+        trusted = [
+            problems[down, across] == of_line
+            and not any(column.was_wrong for column in members[down, across])
+            for across in acrosses
+        ]
         rows.append([Cell(down), *_line(cells, trusted, metric, limit)])
 
     if metric == TIME:
         what, notes = "PAR-2 (s)", [par2_note(limit)]
     else:
         what, notes = f"Median {metric.title}", ["An unsolved problem counts as infinite."]
-    notes.append("In parentheses: problems solved, of those run. The least of each row is marked.")
+    notes.append("In parentheses: problems solved, of those run.")
+    notes.append("The least of each row is marked, among those run on all of its problems.")
     if any(column.was_wrong for column in columns):
         notes.append("A model with a wrong answer is never marked.")
     if any(len(pooled) > 1 for pooled in members.values()):
@@ -122,6 +130,9 @@ def _line(
         if value < math.inf:
             best = is_trusted and solved > 0 and value == least
             cells.append(Cell(metric.show(value), detail, best, value))
+        elif any(runs.wrong for runs in group):
+            cells.append(Cell("wrong", detail))
         else:
-            cells.append(Cell("wrong" if any(runs.wrong for runs in group) else "n/a", detail))
+            recorded = metric == TIME or any(runs.reached(metric) is not None for runs in group)
+            cells.append(Cell("∞" if recorded else "n/a", detail))
     return cells

@@ -81,7 +81,8 @@ def comparability_warnings(grid: Grid) -> list[str]:
         warnings.append(f"The memory limits differ: {listed(limits)}.")
     if (jobs := max(record.jobs for record in records)) > 1:
         warnings.append(
-            f"Up to {jobs} runs were made at once (--jobs {jobs}), which disturbs timings."
+            f"Up to {jobs} runs shared a machine (--jobs {jobs}, or a cluster's threads), "
+            "which disturbs timings."
         )
     return [shareable(warning) for warning in warnings]
 

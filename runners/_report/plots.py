@@ -25,6 +25,7 @@ from runners._report.wording import counted
 
 Medians = dict[Column, dict[Row, float]]
 
+_FARTHEST_LIMIT = 100
 _MOST_MARKERS = 20
 _MOST_PANELS = 6
 _MOST_VECTOR_POINTS = 2000
@@ -44,12 +45,19 @@ def draw_plots(grid: Grid, metric: Metric, baseline: Column | None) -> list[Plot
         if metric.is_time or column.has(metric)
     }
     rows = [row for row in grid.rows if any(row in own for own in medians.values())]
-    limit = grid.time_limit if metric == TIME else None
+    limit = _limit_in_reach(grid) if metric == TIME else None
     with plain_settings():
         plots = [_cactus(medians, metric, limit)]
         if len(medians) > 1:
             plots.append(_scatter(medians, *_pair(medians, baseline), metric, limit))
         return [*plots, _scaling(rows or grid.rows, medians, metric, limit)]
+
+
+def _limit_in_reach(grid: Grid) -> float | None:
+    """A limit that no run came near would squeeze all the curves into a strip."""
+    limit = grid.time_limit
+    longest = max(run.seconds for run in grid.records)
+    return limit if limit and limit <= _FARTHEST_LIMIT * longest else None
 
 
 def _finite(values: Iterable[float]) -> list[float]:
@@ -172,6 +180,16 @@ def _scaling(rows: list[Row], medians: Medians, metric: Metric, limit: float | N
     styles = {column.label: line_style(index) for index, column in enumerate(medians)}
     figure = figure_with_legend(4.0 if down == 1 else 2.8 * down, styles)
     span = _span((value for own in medians.values() for value in own.values()), limit)
+    curves_of = {
+        family: {column.label: _by_size(members, own) for column, own in medians.items()}
+        for family, members in panels.items()
+    }
+    # The panels share their lanes, and so their scale.
+    failing = [
+        label
+        for label in styles
+        if any(math.inf in curves[label].values() for curves in curves_of.values())
+    ]
     for number, (family, members) in enumerate(panels.items()):
         axes = figure.add_subplot(down, across, number + 1)
         _value_axis(axes, span, limit)
@@ -182,15 +200,16 @@ def _scaling(rows: list[Row], medians: Medians, metric: Metric, limit: float | N
         axes.set_title(drawable(family, 80 // across), fontsize=9)
         if number % across == 0:
             axes.set_ylabel(drawable(metric.title, 36))
-        curves = {column.label: _by_size(members, own) for column, own in medians.items()}
+        curves = curves_of[family]
         for label, curve in curves.items():
             step = max(1, len(curve) * across // _MOST_MARKERS)
             # Infinity leaves a gap in the line: a line to the top would suggest a time.
             axes.plot(list(curve), list(curve.values()), markevery=step, **styles[label])
-        _draw_unsolved(axes, span, curves, styles)
+        _draw_unsolved(axes, span, {label: curves[label] for label in failing}, styles)
     caption = (
-        f"Median {metric.title} against the number of vertices (squares, on a board). Sizes that "
-        f"a model did not solve are in a grey band at the top.{_limit_words(limit)}"
+        f"Median {metric.title} against the number of vertices (squares, on a board)."
+        + " Sizes that a model did not solve are in a grey band at the top." * bool(failing)
+        + _limit_words(limit)
     )
     caption += " Families of one size are left out." * some_left_out
     return finished(figure, "scaling", caption)
@@ -211,11 +230,10 @@ def _by_size(rows: list[Row], medians: dict[Row, float]) -> dict[int, float]:
 def _draw_unsolved(
     axes: Axes,
     span: tuple[float, float],
-    curves: dict[str, dict[int, float]],
+    failing: dict[str, dict[int, float]],
     styles: dict[str, dict[str, Any]],
 ) -> None:
     """Each model has a lane of its own, so that none hides another."""
-    failing = [label for label, curve in curves.items() if math.inf in curve.values()]
     if not failing:
         return
     low, high = span
@@ -224,6 +242,6 @@ def _draw_unsolved(
     axes.set_ylim(low, top)
     axes.axhspan(high, top, color="0.93", linewidth=0)
     for number, label in enumerate(failing, 1):
-        sizes = [size for size, value in curves[label].items() if value == math.inf]
+        sizes = [size for size, value in failing[label].items() if value == math.inf]
         style: dict[str, Any] = dict(styles[label], linestyle="none", markersize=4.5)
         axes.plot(sizes, [high * lane**number] * len(sizes), **style)

@@ -36,3 +36,17 @@ def test_a_solved_run_without_the_metric_is_not_drawn_as_unsolved(monkeypatch):
     monkeypatch.setattr(plots, "_cactus", lambda *_: None)
     monkeypatch.setattr(plots, "_scaling", lambda rows, *_: [row.title for row in rows])
     assert plots.draw_plots(grid(records), Metric("clauses"), None)[-1] == ["p", "r"]
+
+
+@pytest.mark.parametrize(("limit", "drawn"), [(10.0, True), (1e308, False)])
+def test_a_far_limit_is_left_off_and_the_panels_share_a_scale(monkeypatch, limit, drawn):
+    outcomes = {("x", 9): 1.0, ("x", 16): "gave-up", ("y", 9): 1.0, ("y", 16): 2.0}
+    records = [
+        run(f"{family}{n}", "a", outcome, family=family, vertices=n, time_limit=limit)
+        for (family, n), outcome in outcomes.items()
+    ]
+    monkeypatch.setattr(plots, "finished", lambda figure, name, caption: (figure, caption))
+    figure, caption = plots.draw_plots(grid(records), Metric("seconds"), None)[-1]
+    left, right = figure.axes
+    assert left.get_ylim() == right.get_ylim()
+    assert ("time limit" in caption) == drawn

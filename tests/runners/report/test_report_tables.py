@@ -126,6 +126,18 @@ def test_a_group_leaves_out_a_solved_problem_without_the_metric():
     assert group_table(grid(records), ["family"], Metric("clauses")).rows[0][1].whole == "9 (2/2)"
 
 
+def test_a_group_on_easier_problems_is_not_marked():
+    records = [run("easy", "a", 1.0), run("hard", "a", 9.0), run("easy", "b", 2.0)]
+    row = by_name(group_table(grid(records), ["family"], TIME))["boards"]
+    assert [model for model, cell in row.items() if cell.best] == ["a"]
+
+
+def test_an_unsolved_group_differs_from_one_without_the_metric():
+    records = [run("p", "a", "timeout", statistics={"clauses": 9}), run("p", "b")]
+    (row,) = group_table(grid(records), ["family"], Metric("clauses")).rows
+    assert [cell.whole for cell in row[1:]] == ["∞ (0/1)", "n/a (1/1)"]
+
+
 def test_sizes_survive_a_timeout():
     records = [run("p", "a", "timeout", statistics={"variables": 1000, "clauses": 7})]
     cells = {table.name: table.rows[0][1].text for table in resource_tables(grid(records))}

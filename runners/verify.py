@@ -16,8 +16,8 @@ from models._problems.text_files import read_text, source_name
 from runners._cli.arguments import add_problem_options, problem_options
 from runners._cli.command import Exit, Parser, run_command, say, show
 from runners._present.picture import check_picture_path, save_picture
-from runners._tour_files import verdicts
-from runners._tour_files.judging import Verdict
+from runners._tour_files import verifying
+from runners._tour_files.verdict import Verdict
 from runners._tour_files.written import Reading
 
 _EXAMPLES = [
@@ -53,7 +53,7 @@ def _main() -> Exit:
     if arguments.path == arguments.problem == "-":
         raise InputError("standard input can hold the tour or the problem, but not both")
     options = problem_options(arguments)
-    reading = verdicts.prepare_reading(arguments.problem, options, arguments.route)
+    reading = verifying.prepare_reading(arguments.problem, options, arguments.route)
     if arguments.picture is not None:
         check_picture_path(arguments.picture, reading.problem)
     is_folder = arguments.path not in ("-", "") and Path(arguments.path).is_dir()
@@ -66,7 +66,7 @@ def _verify_file(arguments: argparse.Namespace, reading: Reading, options: Probl
     if (path := Path(arguments.path)).name in (CERTIFICATE, FORMULA, PROOF):
         raise InputError(f"{path.name} is part of a certificate: give its folder, {path.parent}")
     try:
-        found = verdicts.verify_text(text, reading, options)
+        found = verifying.verify_text(text, reading, options)
     except InputError as error:
         raise InputError(f"{source_name(arguments.path)}: {error}") from None
     illegal = [verdict for verdict in found if verdict.fault]
@@ -74,13 +74,13 @@ def _verify_file(arguments: argparse.Namespace, reading: Reading, options: Probl
         _draw(arguments, (illegal or found)[0])
     for number, verdict in enumerate(found, 1):
         if arguments.format == "json":
-            show(json.dumps(verdicts.verdict_fields(verdict)))
+            show(json.dumps(verifying.verdict_fields(verdict)))
         else:
-            line = verdicts.verdict_line(verdict, arguments.route)
+            line = verifying.verdict_line(verdict, arguments.route)
             show(f"tour {number}: {line}" if len(found) > 1 else line)
     if len(found) > 1 and arguments.format != "json":
         show(f"{len(found)} tours: {f'{len(illegal)} illegal' if illegal else 'all legal'}")
-    for note in verdicts.notes(found, reading):
+    for note in verifying.notes(found, reading):
         say(f"note: {note}")
     return not illegal
 

@@ -1,4 +1,7 @@
 """Reads tours as people print and save them, and judges them.
 
-text -> markup (plain text) -> tokens (passages) -> lists, grids (written tours) -> judging
+`verifying` is the way in. `markup` makes the text plain, and `tokens` parts it into passages. Then:
+
+rows -> grids -> grid_layout -> judging
+stretches -> lists -> list_layout -> judging
 """

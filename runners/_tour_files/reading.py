@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from models._errors import InputError
-from runners._tour_files.grids import AFTER_TEXT, Row, find_grids, read_rows
-from runners._tour_files.lists import Stretch, as_written, join_stretches, read_stretches
+from runners._tour_files.grids import find_grids
+from runners._tour_files.lists import as_written, join_stretches
 from runners._tour_files.markup import plain_text
+from runners._tour_files.rows import AFTER_TEXT, Row, read_rows
+from runners._tour_files.stretches import Stretch, read_stretches
 from runners._tour_files.tokens import passages
 from runners._tour_files.written import Reading, Written
 

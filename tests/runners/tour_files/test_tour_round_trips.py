@@ -17,7 +17,7 @@ from models._problems.problem import Problem
 from runners._cli.answer import print_json
 from runners._present.tour_text import STYLES, format_tour
 from runners._tour_files import tokens
-from runners._tour_files.verdicts import notes, verdict_fields, verdict_line, verify_text
+from runners._tour_files.verifying import notes, verdict_fields, verdict_line, verify_text
 from runners._tour_files.written import Reading
 
 

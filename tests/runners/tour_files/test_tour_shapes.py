@@ -10,7 +10,7 @@ import pytest
 
 from models._errors import InputError
 from models._problems.loading import ProblemOptions
-from runners._tour_files.verdicts import notes, prepare_reading, verify_text
+from runners._tour_files.verifying import notes, prepare_reading, verify_text
 
 GRID = [
     [19, 24, 3, 12, 17, 26],

@@ -6,8 +6,9 @@ from typing import Any
 from models._problems.loading import ProblemOptions, load_problem
 from models._problems.piece import KNIGHT, parse_piece
 from models._problems.problem import Problem
-from runners._tour_files.judging import Verdict, judge
+from runners._tour_files.judging import judge
 from runners._tour_files.reading import find_tours
+from runners._tour_files.verdict import Verdict
 from runners._tour_files.written import Reading, name_lines
 
 

@@ -22,6 +22,11 @@ class RunSettings:
     presolve: bool = False
     repeat: int = 0
 
+    @property
+    def model_seed(self) -> int:
+        """Repeats lie far apart, or one seed's second run would be the next seed's first."""
+        return (self.seed + 1_000_003 * self.repeat) % 2**31
+
 
 @dataclass(frozen=True, eq=False)
 class RunResult:
@@ -103,7 +108,7 @@ def _search(
         return listed != limit
 
     channel.start_clock()
-    run = Run(settings.seed + settings.repeat, wants_all, channel.record)
+    run = Run(settings.model_seed, wants_all, channel.record)
     return solve(problem, choice, run, settings.presolve, emit if wants_all else None)
 
 

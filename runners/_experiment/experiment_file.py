@@ -109,10 +109,12 @@ def _family(table: Table, one_based: bool) -> Family:
     expected = table.one("expected", TEXT)
     if expected not in (None, *answers):
         raise unknown("value of 'expected'", expected, answers)
+    # Families of one name are pooled, so a default name must say what sets this one apart.
+    words = [*problems, options.piece, "closed" if options.closed else None]
     return Family(
         problems,
         options,
-        name=table.one("name", TEXT) or " ".join(problems) + " closed" * bool(options.closed),
+        name=table.one("name", TEXT) or " ".join(word for word in words if word),
         starts=tuple(map(str, table.several("starts", WORD))),
         random_starts=table.one("random-starts", whole(1)),
         all_starts=table.one("all-starts", SWITCH, False),

@@ -63,6 +63,17 @@ def test_an_external_solver_is_relative_to_the_file(tmp_path):
     assert (column.options, column.model_version) == stored
 
 
+def test_no_two_runs_give_a_model_the_same_seed(tmp_path):
+    plan = plan_of(tmp_path, f'models = "warnsdorff"\nseeds = [0, 1, 2]\nrepeats = 5\n{FAMILY}')
+    seeds = [run.settings.model_seed for run in plan.runs()]
+    assert (len(set(seeds)), seeds[::5]) == (15, [0, 1, 2])
+
+
+def test_unnamed_families_of_different_pieces_stay_apart(tmp_path):
+    plan = plan_of(tmp_path, f'{FAMILY}{FAMILY}piece = "zebra"\nclosed = true')
+    assert [row.family for row, _ in plan.rows] == ["5", "5 zebra closed"]
+
+
 def test_a_sweep_over_several_models(tmp_path):
     sweep = '[[sweep]]\nmodel = ["sat-crt", "sat-lfsr"]\namo = "ladder"\nlabel = "{model} {amo}"'
     labels = [choice.label for choice in plan_of(tmp_path, FAMILY + sweep).choices]

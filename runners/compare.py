@@ -192,7 +192,11 @@ def _report(
     verdict = judge(store.current_records(), certifications, store.tours())
     if not status and verdict.exit_status:
         say(f"warning: counting the other runs in {out}, some run is wrong or crashed")
-    say(f"Report: {write_report(verdict, out / 'report', metric)}")
+    try:
+        say(f"Report: {write_report(verdict, out / 'report', metric)}")
+    except (InputError, OSError) as error:
+        # It is too late for "bad input", which says that nothing was run.
+        raise OSError(f"{error}. The runs are stored: python -m runners.report {out}") from None
 
 
 def _main() -> int:

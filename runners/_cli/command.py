@@ -77,6 +77,10 @@ def until_the_pipe_closes() -> Iterator[None]:
             raise
 
 
+def is_full_disk(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
 def run_command(main: Callable[[], int]) -> NoReturn:
     """Runs `main` and exits. Whatever happens, the user sees one line and no traceback."""
     _prepare_streams()
@@ -96,7 +100,7 @@ def run_command(main: Callable[[], int]) -> NoReturn:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         say(f"error: {place}{error.strerror or error}")
-        status = Exit.BAD_INPUT if error.filename else Exit.FAULT
+        status = Exit.BAD_INPUT if error.filename and not is_full_disk(error) else Exit.FAULT
     except Exception as error:
         say(f"internal error: {describe_exception(error, '')}")
         status = Exit.FAULT

@@ -48,6 +48,11 @@ def wrap(text: str, width: int, measure: Measure = width_of) -> Lines:
 
 def fit(rows: list[list[str]], align: str, page: int, measure: Measure = width_of) -> list[Part]:
     """`rows[0]` is the heading. Each part is at most `page` wide, and starts with column 0."""
+
+    def widest(column: int, limit: int) -> int:
+        texts = {row[column] for row in rows[1:]}
+        return max(measure(line) for text in texts for line in wrap(text, limit, measure))
+
     natural = [max((measure(row[i]) for row in rows[1:]), default=0) for i in range(len(align))]
     for name_width, heading_width in _WRAPS:
         limits = [
@@ -56,8 +61,8 @@ def fit(rows: list[list[str]], align: str, page: int, measure: Measure = width_o
         ]
         heading = [wrap(text, limit, measure) for text, limit in zip(rows[0], limits, strict=True)]
         widths = [
-            max(min(width, limit), *map(measure, lines))
-            for width, limit, lines in zip(natural, limits, heading, strict=True)
+            max(natural[i] if natural[i] <= limit else widest(i, limit), *map(measure, heading[i]))
+            for i, limit in enumerate(limits)
         ]
         if sum(widths) + GAP * (len(widths) - 1) <= page:
             break

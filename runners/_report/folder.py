@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from models._errors import InputError
+from runners._cli.command import is_full_disk
 from runners._experiment.agreement import Verdict
 from runners._report.as_csv import csv_table, write_runs
 from runners._report.as_html import html_document
@@ -97,7 +98,8 @@ def save_report(report: Report, out: Path) -> Path:
         _write(out / "report.tex", latex_document(TITLE, sections))
     except OSError as error:
         cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
-        raise InputError(f"cannot write the report to {error.filename or out}: {cause}") from None
+        message = f"cannot write the report to {error.filename or out}: {cause}"
+        raise (OSError if is_full_disk(error) else InputError)(message) from None
     return out / "report.md"
 
 

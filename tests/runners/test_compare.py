@@ -48,6 +48,13 @@ def test_five_models_and_a_report_under_spawn(command, tmp_path):
     assert "\r" not in done.stderr
 
 
+def test_a_report_that_cannot_be_written_is_no_bad_input(command, tmp_path):
+    (tmp_path / "o" / "report" / "runs.csv").mkdir(parents=True)
+    done = command("compare", "5", "--models", "warnsdorff", "--out", "o")
+    assert (done.returncode, len(stored_lines(tmp_path / "o"))) == (4, 1)
+    assert "The runs are stored" in done.stderr
+
+
 def test_the_default_problems_teach_what_they_should():
     problems = {row.problem: problem for row, problem in Experiment().plan().rows}
     assert {"8x8 open", "8x8 closed"} <= problems.keys()

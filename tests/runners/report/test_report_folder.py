@@ -1,3 +1,4 @@
+import errno
 import re
 import shutil
 import subprocess
@@ -101,6 +102,15 @@ def test_a_new_report_leaves_no_table_of_the_old_one(tmp_path, without_plots):
     write_report(judge([run("p", "a")]), tmp_path)
     assert not (tmp_path / "table-success.tex").exists()
     assert (tmp_path / "table-mine.tex").exists()
+
+
+def test_a_full_disk_is_no_bad_input(tmp_path, monkeypatch, without_plots):
+    def fail(path, text):
+        raise OSError(errno.ENOSPC, "No space left on device", str(path))
+
+    monkeypatch.setattr(folder, "_write", fail)
+    with pytest.raises(OSError, match=r"cannot write the report.*No space"):
+        write_report(judge([run("p", "a")]), tmp_path)
 
 
 def test_a_folder_and_its_copy_count_once(tmp_path, main):

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from models._errors import InputError
-from runners._report.fitting import width_of
+from runners._report.fitting import fit, width_of
 from runners._report.terminal import comparison_text, summary_text
 from runners._report.wording import duration, figure, shareable
 from tests.runners.report.made_up_runs import AWKWARD, awkward_campaign, grid, repeats, run
@@ -103,3 +103,8 @@ def test_numbers_have_three_significant_digits():
     values = [0.09996, 0.5, 9.996, 99.96, 12345.6, 7]
     assert list(map(figure, values)) == ["0.100", "0.500", "10.0", "100", "12,346", "7"]
     assert list(map(duration, [0.0, 0.00123, 2])) == ["<0.0001", "0.0012", "2.00"]
+
+
+def test_a_wrapped_column_takes_only_the_room_that_it_uses():
+    (part,) = fit([["model", "n"], [f"{'a' * 20} {'b' * 20}", "1" * 20]], "lr", page=42)
+    assert part.widths == [20, 20]

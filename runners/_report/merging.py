@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache
 
@@ -19,7 +20,7 @@ def merge(folders: Iterable[Sequence[Record]]) -> tuple[list[Record], list[str]]
     A run that was made twice counts as two repeats, unless the first crashed or one merely met
     a lower limit.
     """
-    records = [record for folder in folders for record in folder]
+    records = list(_under_first_titles(folders))
     keys = [column_key(record) for record in records]
     in_order = sorted(zip(keys, records, strict=True), key=lambda pair: pair[1].finished)
     newest = {key: record.model_version for key, record in in_order}
@@ -45,6 +46,22 @@ def merge(folders: Iterable[Sequence[Record]]) -> tuple[list[Record], list[str]]
         for label, count in outdated.items()
     ]
     return kept, warnings
+
+
+def _under_first_titles(folders: Iterable[Sequence[Record]]) -> Iterator[Record]:
+    """A problem is one row, even if a folder names its file or counts its squares otherwise."""
+    earlier: dict[str, Record] = {}
+    for folder in folders:
+        own = {(run.problem_id, run.problem): run for run in folder}
+        # One folder may hold a problem under two titles, and those stay two rows.
+        titles = Counter(problem_id for problem_id, _ in own)
+        for run in folder:
+            first = earlier.get(run.problem_id, run)
+            if first.problem != run.problem and titles[run.problem_id] == 1:
+                yield replace(run, problem=first.problem, instance=first.instance)
+            else:
+                yield run
+        earlier = {run.problem_id: run for run in own.values()} | earlier
 
 
 def _supersedes(other: Record, run: Record) -> bool:

@@ -129,6 +129,13 @@ def test_merging_keeps_the_newest_version_and_the_higher_limit():
     assert "1 run of an older version of a" in warnings[0]
 
 
+def test_merging_gives_a_problem_one_title():
+    ours = [run("5x5 open from 0,0", "a", problem_id="p")]
+    theirs = [run("5x5 open from 1,1", "b", problem_id="p")]
+    assert {record.problem for record in merge([ours, theirs])[0]} == {"5x5 open from 0,0"}
+    assert merge([ours + theirs])[0] == ours + theirs
+
+
 def test_merging_drops_an_old_version_whose_options_differed():
     old = run("p", "a", model_version="old", options={"depth": "1"}, finished="2024")
     new = run("p", "a", options={"depth": "2"})

@@ -12,8 +12,9 @@ Constraints  one successor, one predecessor: each vertex is left once and entere
              parity (prune=on): in a bipartite graph, the residue modulo 2 is the vertex's colour
              no u-turns (implied=on), one direction (symmetry=on): see Formula
              cuts: see below
-Redundant    with the default moduli, every family but next position mod q, each given the rest;
-             that one matters only on graphs with room for a subtour that the other moduli allow
+Redundant    root position, last position, parity, no u-turns, one direction; valid position mod
+             2^k, which is empty. A modulus matters only on graphs with room for a subtour that
+             the other moduli allow.
 Size         O(m + nb) variables and O(mb) clauses, for b bits a vertex
 Source       Heule, SAT 2021, doi:10.1007/978-3-030-80223-3_15
 
@@ -22,7 +23,6 @@ moduli's product. By default that is at least n, so there is no such cycle. With
 each subtour that appears gets a clause that some arc must leave it, and the solver goes on.
 """
 
-from collections.abc import Iterator
 from itertools import combinations
 from math import gcd, prod
 from typing import Annotated
@@ -53,7 +53,7 @@ def _check_moduli(options: Options) -> None:
             raise InputError(f"the moduli must be coprime, and {a} and {b} share a factor")
 
 
-@cnf_model(validate=_check_moduli)
+@cnf_model(defaults={"branch": "low-true"}, validate=_check_moduli)
 def sat_crt(
     cnf: Formula,
     graph: Graph,
@@ -64,7 +64,7 @@ def sat_crt(
     symmetry: Symmetry = True,
     prune: Prune = True,
     implied: Implied = True,
-    pin: Pin = True,
+    pin: Pin = False,
 ) -> Arcs:
     """Successor arcs, with positions modulo small coprime numbers (Chinese remainders)."""
     arcs, first = rooted_arcs(cnf, graph, root, symmetry, implied)
@@ -95,14 +95,14 @@ def _counter(modulus: int) -> Counter:
 
 
 def default_moduli(n: int) -> tuple[int, ...]:
-    """A power of two and some odd moduli, whose product is at least n, in the fewest bits."""
+    """4, 3, 5 and 7, or as few as have a product of at least n. Past 420, the power of two grows.
 
-    def choices() -> Iterator[tuple[int, ...]]:
-        for count in range(7):
-            for odd in combinations((3, 5, 7, 11, 31, 127), count):
-                yield from ((two, *odd) for two in (2, 4, 8, 16))
-
-    def cost(moduli: tuple[int, ...]) -> tuple[int, int]:
-        return sum(_counter(modulus).width for modulus in moduli), prod(moduli)
-
-    return min((moduli for moduli in choices() if prod(moduli) >= n), key=cost)
+    Refuting a subtour modulo q can take a try for each residue, so small moduli beat few bits.
+    """
+    moduli = [4]
+    for odd in (3, 5, 7):
+        if prod(moduli) < n:
+            moduli.append(odd)
+    while prod(moduli) < n:
+        moduli[0] *= 2
+    return tuple(moduli)

@@ -3,7 +3,7 @@
 import random
 from dataclasses import replace
 from functools import cache
-from math import prod
+from math import lcm, prod
 
 import pytest
 
@@ -40,10 +40,10 @@ def counted_problem(seed, given_steps=0):
         f"sat-unary:{PLAIN}:prune=off:implied=off:amo=ladder",
         f"sat-adder:{PLAIN}:pin=on:prune=off:implied=off:amo=bitwise",
         f"sat-lfsr:{PLAIN}:implied=off:amo=commander",
-        f"sat-crt:{PLAIN}:prune=off:implied=off:amo=product",
+        f"sat-crt:{PLAIN}:pin=on:prune=off:implied=off:amo=product",
         f"sat-elimination:{PLAIN}:implied=off:amo=seqcounter",
         "sat-crt:moduli=2:implied=off",
-        "sat-crt:moduli=5+3:pin=off",
+        "sat-crt:moduli=5+3:pin=on",
         "sat-lfsr:pin=off",
         "cpsat-circuit:symmetry=on:search=restarts",
     ],
@@ -71,7 +71,8 @@ def test_every_solver_counts(solver):
 
 def test_default_moduli_exclude_every_subtour():
     for n in [*range(3, 130), 400, 420, 421, 10_000, 5_000_002]:
-        assert n <= prod(default_moduli(n)) < 4 * n
+        moduli = default_moduli(n)
+        assert n <= lcm(*moduli) == prod(moduli) < 7 * n
 
 
 def test_small_moduli_cut_the_subtours_that_remain():

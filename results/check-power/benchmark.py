@@ -27,8 +27,8 @@ from runners._isolation.messages import Limits
 
 _COUNTERS = ("sat-adder", "sat-lfsr", "sat-crt")
 _POSITIONS = (*_COUNTERS, "sat-unary")
-# By default sat-adder leaves the root's position free, so it needs both degree constraints.
-_PINNED = ("sat-lfsr", "sat-crt", "sat-unary", "cpsat-mtz")
+# By default sat-adder and sat-crt leave the root's position free, and need both degree constraints.
+_PINNED = ("sat-lfsr", "sat-unary", "cpsat-mtz")
 _WALK = "positions make the walk {} the root take n moves, which uses up all n arcs"
 
 # The models, a pattern for the family, and why the rest of the encoding still has the same tours.
@@ -40,7 +40,9 @@ REDUNDANT = [
     (_PINNED, "one predecessor", _WALK.format("on from")),
     (_POSITIONS, "root position*", "no cycle can miss the root, wherever the count begins"),
     (_POSITIONS, "last position*", "no cycle can miss the root, wherever the count ends"),
-    (_COUNTERS, "valid position*", "the root's cycle has n vertices, and its positions are valid"),
+    (_PINNED, "valid position", "the root's cycle has n vertices, and its positions are valid"),
+    (("sat-adder",), "valid position", "it is empty: every pattern is a number"),
+    (("sat-crt",), "valid position mod 4", "it is empty: every pattern is a number"),
     (("sat-unary",), "next position", "'previous position' says the same backwards"),
     (("sat-unary",), "previous position", "'next position' says the same forwards"),
     (("sat-unary",), "one position", "counting back from n - 1, the pruned root can only be at 0"),

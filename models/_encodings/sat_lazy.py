@@ -16,6 +16,7 @@ from typing import Annotated, Any, Literal
 from models import Graph, Run
 from models._lazy.settings import Settings
 from models._model import declare
+from models._sat.program import ProgramFailed, check_command
 from models._tour_function import TourFunction
 
 _Solver = Literal[
@@ -33,7 +34,14 @@ _PRESETS = {
 class _ModelWithPresets(TourFunction):
     def resolve(self, typed: Mapping[str, str]) -> dict[str, Any]:
         preset = self.options["preset"].parse("preset", typed.get("preset", "tuned"))
-        return super().resolve({**_PRESETS[preset], **typed})
+        options = super().resolve({**_PRESETS[preset], **typed})
+        if options["command"] is not None:
+            check_command(options["command"], typed)
+            options["solver"] = None
+        return options
+
+    def describe(self, error: BaseException) -> str:
+        return str(error) if isinstance(error, ProgramFailed) else super().describe(error)
 
 
 def _sat_lazy(
@@ -42,6 +50,7 @@ def _sat_lazy(
     preset: Annotated[Literal["tuned", "plain", "paper"], "sets the other options"] = "tuned",
     variables: Annotated[Literal["edges", "arcs"], "undirected or directed"] = "edges",
     solver: Annotated[_Solver, "auto picks one for each formula"] = "auto",
+    command: Annotated[str | None, "a DIMACS solver program, to run in its place"] = None,
     merge: Annotated[bool, "repair a cover by merging its subtours"] = True,
     reroute: Annotated[bool, "merge by swapping more than two edges, too"] = True,
     force: Annotated[bool, "first see whether forced edges close a subtour"] = True,
@@ -53,7 +62,9 @@ def _sat_lazy(
     """The tuned path: edge variables, with cuts added only when subtours appear."""
     from models._lazy.loop import hamiltonian_cycles
 
-    settings = Settings(variables, solver, merge, flow, reroute, sweep, eliminate, reorder, force)
+    settings = Settings(
+        variables, solver, command, merge, flow, reroute, sweep, eliminate, reorder, force
+    )
     return hamiltonian_cycles(graph, run, settings)
 
 

@@ -1,10 +1,12 @@
 """An incremental SAT solver, with the few cardinality constraints that sat-lazy needs."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from models._lazy.outside_solver import OutsideSolver
 from models._run import Statistic
 from models._sat.at_most_one import AT_MOST_ONE
 from models._sat.solvers import new_solver, search_effort
@@ -19,12 +21,12 @@ _FEW = 7
 class Clauses:
     """Variable 1 is always true. A literal may be given twice, and then counts twice."""
 
-    def __init__(self, solver: str) -> None:
-        self.name = solver
+    def __init__(self, solver: str, command: str | None = None) -> None:
+        self.name = command or solver
         self.top = TRUE
         self.count = 0
-        self._solver = new_solver(solver)
-        self._has_cardinality = solver in _SOLVERS_WITH_CARDINALITY
+        self._solver: Any = OutsideSolver(command) if command else new_solver(solver)
+        self._has_cardinality = not command and solver in _SOLVERS_WITH_CARDINALITY
         self.add([TRUE])
 
     def variable(self) -> int:
@@ -108,7 +110,7 @@ class Clauses:
         """None if the solver has had that many conflicts, in this call and earlier ones."""
         if conflicts is None:
             return bool(self._solver.solve())
-        self._solver.conf_budget(max(conflicts - int(self.effort()["conflicts"]), 1))
+        self._solver.conf_budget(max(conflicts - int(self.effort().get("conflicts", 0)), 1))
         answer: bool | None = self._solver.solve_limited()
         return answer
 

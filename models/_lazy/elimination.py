@@ -14,7 +14,7 @@ from collections.abc import Set
 from heapq import heapify, heappop, heappush
 from itertools import combinations
 
-from models._lazy.clauses import TRUE
+from models._lazy.clauses import TRUE, Clauses
 from models._lazy.formulas import EdgeFormula
 from models._problems.graph import Graph
 
@@ -26,8 +26,8 @@ class EliminatedFormula(EdgeFormula):
     name = "eliminated formula"
     best_solver = "gluecard4"
 
-    def __init__(self, graph: Graph, solver: str) -> None:
-        super().__init__(graph, solver)
+    def __init__(self, graph: Graph, clauses: Clauses) -> None:
+        super().__init__(graph, clauses)
         self._kept = set(range(graph.n))
         self._relinked: set[int] = set()
         links = self.links

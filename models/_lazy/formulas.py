@@ -23,9 +23,9 @@ class LazyFormula(ABC):
     name: ClassVar[str]
     best_solver: ClassVar[str]
 
-    def __init__(self, graph: Graph, solver: str) -> None:
+    def __init__(self, graph: Graph, clauses: Clauses) -> None:
         self.graph = graph
-        self.clauses = Clauses(solver)
+        self.clauses = clauses
 
     @abstractmethod
     def chosen(self) -> EdgeMask:
@@ -47,8 +47,8 @@ class EdgeFormula(LazyFormula):
     # Its native cardinality constraints load ten times as fast as clauses.
     best_solver = "minicard"
 
-    def __init__(self, graph: Graph, solver: str) -> None:
-        super().__init__(graph, solver)
+    def __init__(self, graph: Graph, clauses: Clauses) -> None:
+        super().__init__(graph, clauses)
         self.edges = self.clauses.variables(len(graph.edges))
         self.links: Links = [{} for _ in range(graph.n)]
         for (u, v), edge in zip(graph.edges, self.edges, strict=True):
@@ -83,8 +83,8 @@ class ArcFormula(LazyFormula):
     name = "arc formula"
     best_solver = "cadical195"
 
-    def __init__(self, graph: Graph, solver: str) -> None:
-        super().__init__(graph, solver)
+    def __init__(self, graph: Graph, clauses: Clauses) -> None:
+        super().__init__(graph, clauses)
         self.arcs = self.clauses.variables(2 * len(graph.edges))
         self.leaving: Links = [{} for _ in range(graph.n)]
         for (u, v), forward in zip(graph.edges, self.arcs[::2], strict=True):

@@ -14,6 +14,7 @@ from functools import partial
 import numpy as np
 
 from models._errors import GaveUp
+from models._lazy.clauses import Clauses
 from models._lazy.colouring import Colouring, find_colouring
 from models._lazy.cover import Cover
 from models._lazy.elimination import EliminatedFormula
@@ -110,7 +111,7 @@ class _Search:
 
     def _formula(self, kind: type[LazyFormula]) -> LazyFormula:
         solver = kind.best_solver if self.settings.solver == "auto" else self.settings.solver
-        formula = kind(self.graph, solver)
+        formula = kind(self.graph, Clauses(solver, self.settings.command))
         for cut in self.cuts:
             formula.add_cut(cut)
         self.formulas.append(formula)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 class Settings:
     variables: str
     solver: str
+    command: str | None
     merge: bool
     flow: bool
     reroute: bool

@@ -12,7 +12,7 @@ from models._options import Option
 from models._run import Run
 from models._sat.at_most_one import AT_MOST_ONE
 from models._sat.formula import Formula
-from models._sat.program import ProgramFailed, command_words
+from models._sat.program import ProgramFailed, check_command
 from models._sat.sessions import open_session
 from models._sat.solvers import BRANCHINGS, INCREMENTAL_SOLVERS, SOLVERS
 from models._tour_variables import TourVariables, Value, expect_tour_variables
@@ -42,9 +42,7 @@ class CnfModel(Model):
     def resolve(self, typed: Mapping[str, str]) -> dict[str, Any]:
         options = super().resolve(typed)
         if options["command"] is not None:
-            if "solver" in typed:
-                raise InputError("solver= and command= each name the solver: give one of them")
-            command_words(options["command"])
+            check_command(options["command"], typed)
             options["solver"] = None
         elif self.lazy and options["solver"] not in INCREMENTAL_SOLVERS:
             raise InputError(

@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import IO
 
 from models._errors import GaveUp, InputError
@@ -42,6 +42,12 @@ def command_words(command: str) -> list[str]:
     if os.name == "nt" and (_FORMULA in command or _RESULT in command):
         raise InputError("on Windows, the program must read standard input and print its answer")
     return [os.path.abspath(program), *words[1:]]
+
+
+def check_command(command: str, typed_options: Collection[str]) -> None:
+    if "solver" in typed_options:
+        raise InputError("solver= and command= each name the solver: give one of them")
+    command_words(command)
 
 
 def run_program(

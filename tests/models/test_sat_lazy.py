@@ -1,6 +1,8 @@
 """Each technique of sat-lazy on its own, since the whole rarely gets past the first."""
 
 import random
+import shutil
+import sys
 from itertools import combinations
 
 import numpy as np
@@ -111,6 +113,23 @@ def test_presets_count_tours(preset):
     assert checked_count(board("3x7"), f"sat-lazy:preset={preset}") == 104
 
 
+@pytest.mark.skipif(not shutil.which("cadical"), reason="cadical is not installed")
+@pytest.mark.parametrize("options", ["preset=plain", "preset=paper", "flow=off:sweep=off"])
+@pytest.mark.parametrize("command", ["cadical", "cadical -q"])
+def test_an_outside_solver_stands_in(judged, options, command, monkeypatch):
+    monkeypatch.setattr(loop, "_TRIAL_ROUNDS", 1)
+    model = f"sat-lazy:{options}:command={command}"
+    for problem, status in judged[:25]:
+        assert checked_outcome(problem, model).status == status
+    assert checked_count(board("3x4"), model) == 16
+    assert statistics(board("6"), model)["solver"] == command
+
+
+def test_an_outside_solver_that_fails_is_an_error():
+    outcome = checked_outcome(board("6"), f'sat-lazy:flow=off:command="{sys.executable}" -V')
+    assert outcome.status == "error" and outcome.reason.startswith("'")
+
+
 def test_a_typed_option_beats_the_preset():
     options = choose_model("sat-lazy:merge=off:sweep=on:preset=paper").shown_options
     assert (options["variables"], options["flow"], options["merge"]) == ("arcs", "off", "off")
@@ -209,7 +228,8 @@ def test_forced_edges_refute_only_what_has_no_tour(judged):
 
 
 def test_the_formula_of_an_open_tour_stays_linear():
-    small, large = (EdgeFormula(cycle_graph(board(side)), "cadical195") for side in ("20", "40"))
+    graphs = (cycle_graph(board(side)) for side in ("20", "40"))
+    small, large = (EdgeFormula(graph, Clauses("cadical195")) for graph in graphs)
     assert large.clauses.count < 6 * small.clauses.count
 
 

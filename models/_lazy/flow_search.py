@@ -16,6 +16,7 @@ from models._lazy.sparse import is_connected
 from models._problems.graph import Graph
 
 _MOST_ROUNDS = 8
+# With more subtours left than this, and than one in 400 vertices, a formula does better.
 _MOST_SUBTOURS = 12
 
 
@@ -46,7 +47,7 @@ def cycle_by_flow(
         return None
     cuts = list(repaired.cuts)
     for this_round in range(2, _MOST_ROUNDS + 1):
-        if not settings.merge or len(repaired.cuts) > _MOST_SUBTOURS:
+        if not settings.merge or len(repaired.cuts) > max(_MOST_SUBTOURS, graph.n // 400):
             break
         on_round()
         chosen = repaired.cover.chosen(graph)

@@ -237,3 +237,8 @@ def test_merging_saves_rounds():
     problem = board("12", closed=True)
     merged, unmerged = (statistics(problem, f"sat-lazy:preset=plain:merge={m}") for m in (1, 0))
     assert merged["rounds"] < unmerged["rounds"]
+
+
+def test_the_flow_goes_on_with_the_many_subtours_of_a_large_board():
+    problem = board("holey:150x150:holes=25%:seed=2", closed=True)
+    assert statistics(problem, "sat-lazy:reroute=off")["technique"] == "flow"

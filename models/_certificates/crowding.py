@@ -1,41 +1,95 @@
 """Sets of vertices that need more moves than their neighbours can take.
 
-Such a set rules out every cover by cycles. It is a pigeonhole argument, on which a SAT solver
-would not finish; a maximum flow finds it.
+These are pigeonhole arguments, on which a SAT solver would not finish; a maximum flow finds them.
+A set that is crowded as it stands rules out every cover by cycles. One that is only just served
+may be served only if some vertices close a cycle of their own: an enclosure.
 """
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from models._certificates.circuit import Circuit
+from models._presolve import pieces
+from models._problems.graph import Ints
+
+_MOST_ENCLOSURES = 32
 
 
-def find_crowded_set(circuit: Circuit) -> list[int] | None:
+class Crowding(NamedTuple):
+    crowded: list[int]
+    enclosed: list[int]
+
+
+def find_crowding(circuit: Circuit) -> Crowding | None:
     """No vertex may have more than two required edges."""
-    from scipy.sparse import csgraph, csr_array
+    from scipy.sparse import csgraph
 
-    graph, n = circuit.graph, circuit.graph.n
-    required = np.array(circuit.required, dtype=np.int64).reshape(-1, 2)
-    need = 2 - np.bincount(required.ravel(), minlength=n)
-    keys = graph.sources.astype(np.int64) * n + graph.targets
-    free = ~np.isin(keys, np.concatenate([required @ (n, 1), required @ (1, n)]))
-    tails, heads = graph.sources[free], graph.targets[free]
+    moves = _Moves(circuit)
+    for seeds, enclosed in moves.candidates():
+        distance = csgraph.dijkstra(moves.spare, indices=seeds, unweighted=True, min_only=True)
+        # The vertex that closes an open tour cannot be listed, so the count is made anew.
+        crowded = np.flatnonzero(np.isfinite(distance[: circuit.n]))
+        if moves.fall_short(crowded, enclosed):
+            return Crowding(crowded.tolist(), enclosed.tolist())
+    return None
 
-    # Vertex v sends its moves from node v, and takes its neighbours' at node n + v.
-    source, sink, every = 2 * n, 2 * n + 1, np.arange(n)
-    arcs = (
-        np.concatenate([np.full(n, source), tails, n + every]).astype(np.int32),
-        np.concatenate([every, n + heads, np.full(n, sink)]).astype(np.int32),
-    )
-    capacities = np.concatenate([need, np.ones(len(tails)), need]).astype(np.int32)
-    network = csr_array((capacities, arcs), shape=(sink + 1, sink + 1))
-    spare = (network - csgraph.maximum_flow(network, source, sink).flow) > 0
-    short = spare[[source]].nonzero()[1]
-    if not len(short):
-        return None
-    reached = csgraph.breadth_first_order(
-        spare[:source, :source], short.min(), return_predecessors=False
-    )
-    crowded = np.sort(reached[reached < circuit.n])
-    # The vertex that closes an open tour has been left out, so count again.
-    offered = np.bincount(heads[np.isin(tails, crowded)], minlength=n)
-    return crowded.tolist() if need[crowded].sum() > np.minimum(offered, need).sum() else None
+
+class _Moves:
+    """A maximum flow in which v sends its moves from node v, and takes others' at node n + v."""
+
+    def __init__(self, circuit: Circuit) -> None:
+        from scipy.sparse import csgraph, csr_array
+
+        self.circuit = circuit
+        graph, n = circuit.graph, circuit.graph.n
+        required = np.array(circuit.required, dtype=np.int64).reshape(-1, 2)
+        self.need = need = 2 - np.bincount(required.ravel(), minlength=n)
+        keys = graph.sources.astype(np.int64) * n + graph.targets
+        free = ~np.isin(keys, np.concatenate([required @ (n, 1), required @ (1, n)]))
+        self.tails, self.heads = graph.sources[free], graph.targets[free]
+
+        source, sink, every = 2 * n, 2 * n + 1, np.arange(n)
+        arcs = (
+            np.concatenate([np.full(n, source), self.tails, n + every]).astype(np.int32),
+            np.concatenate([every, n + self.heads, np.full(n, sink)]).astype(np.int32),
+        )
+        capacities = np.concatenate([need, np.ones(len(self.tails)), need]).astype(np.int32)
+        network = csr_array((capacities, arcs), shape=(sink + 1, sink + 1))
+        self.flow = csgraph.maximum_flow(network, source, sink).flow
+        spare = (network - self.flow) > 0
+        self.short = spare[[source]].nonzero()[1]
+        self.spare = spare[:source, :source]
+
+    def candidates(self) -> Iterator[tuple[Ints, Ints]]:
+        """Nodes from which the spare capacity may lead to a crowded set, and what is enclosed."""
+        from scipy.sparse import csgraph
+
+        n = self.circuit.graph.n
+        if len(self.short):
+            yield np.sort(self.short)[:1], self.short[:0]
+            return
+        if not len(self.tails):
+            return
+        # The moves that some flow uses. A piece of them is closed off in every cover.
+        _, group = csgraph.connected_components(self.spare, connection="strong")
+        ends = np.column_stack([self.tails, n + self.heads])
+        usable = (self.flow[*ends.T] > 0) | (group[ends[:, 0]] == group[ends[:, 1]])
+        piece_of = pieces(2 * n, ends[usable])
+        names, sizes = np.unique(piece_of, return_counts=True)
+        by_size = np.argsort(sizes, kind="stable")
+        for name in names[by_size[sizes[by_size] > 2][:_MOST_ENCLOSURES]]:
+            nodes = np.flatnonzero(piece_of == name)
+            enclosed = np.unique(nodes % n)
+            if len(enclosed) < n and enclosed[-1] < self.circuit.n:
+                yield nodes, enclosed
+
+    def fall_short(self, crowded: Ints, enclosed: Ints) -> bool:
+        asked = np.isin(self.tails, crowded)
+        inner = np.isin(self.tails, enclosed) & np.isin(self.heads, enclosed)
+        if (asked & inner & np.isin(self.heads, crowded)).any():
+            return False
+        offered = np.bincount(self.heads[asked & ~inner], minlength=len(self.need))
+        room = np.minimum(offered, self.need).sum() + max(len(enclosed) - 1, 0)
+        return bool(self.need[crowded].sum() > room)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from models._certificates.circuit import Circuit, in_number_order, vertex_numbers
-from models._certificates.crowding import find_crowded_set
+from models._certificates.crowding import find_crowding
 from models._certificates.forced import find_forcing_vertices
 from models._certificates.refutation import Refutation, refute
 from models._certificates.separators import find_separator
@@ -33,8 +33,9 @@ def write_certificate(problem: Problem, folder: Path) -> bool:
 def find_argument(problem: Problem) -> Document | None:
     """The certificate of a reason that a person can follow, if a quick test finds one."""
 
-    def argument(kind: str, vertices: Any) -> Document:
-        return _document(problem, kind, vertices=vertex_numbers(problem)[vertices].tolist())
+    def argument(kind: str, vertices: Any, **further: Any) -> Document:
+        numbers, lists = vertex_numbers(problem), {"vertices": vertices, **further}
+        return _document(problem, kind, **{key: numbers[v].tolist() for key, v in lists.items()})
 
     if obstacle := find_obstacle(problem):
         return argument(obstacle.kind, obstacle.vertices)
@@ -45,8 +46,10 @@ def find_argument(problem: Problem) -> Document | None:
         return argument("forced-moves", forcing)
     if separator := find_separator(problem, circuit):
         return argument("separator", separator)
-    if crowded := find_crowded_set(circuit):
-        return argument("crowding", crowded)
+    if found := find_crowding(circuit):
+        if found.enclosed:
+            return argument("enclosure", found.crowded, enclosed=found.enclosed)
+        return argument("crowding", found.crowded)
     return None
 
 

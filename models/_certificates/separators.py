@@ -83,13 +83,10 @@ def _neighbours_of_tight_sets(graph: Graph) -> Iterator[list[int]]:
     """
     from scipy.sparse import csgraph, csr_array
 
-    def matrix(tails: Ints, heads: Ints) -> csr_array:
-        return csr_array((np.ones(len(tails), np.int8), (tails, heads)), shape=(graph.n, graph.n))
-
-    owner = csgraph.maximum_bipartite_matching(matrix(graph.sources, graph.targets), "row")
+    owner = _matching(graph)
     matched = owner[graph.targets] >= 0
     tails, heads = graph.sources[matched], owner[graph.targets[matched]]
-    pointers = matrix(tails, heads)
+    pointers = csr_array((np.ones(len(tails), np.int8), (tails, heads)), shape=(graph.n, graph.n))
     seeds = np.setdiff1d(np.arange(graph.n), owner)
     if not len(seeds):
         _, group = csgraph.connected_components(pointers, connection="strong")
@@ -101,3 +98,22 @@ def _neighbours_of_tight_sets(graph: Graph) -> Iterator[list[int]]:
         members[csgraph.breadth_first_order(pointers, seed, return_predecessors=False)] = True
         members[graph.targets[members[graph.sources]]] = False
         yield np.unique(graph.targets[members[graph.sources]]).tolist()
+
+
+def _matching(graph: Graph) -> Ints:
+    """For each vertex, the neighbour that is matched to it, or -1.
+
+    It is a flow, since SciPy's own bipartite matching does not finish on large boards with holes.
+    """
+    from scipy.sparse import csgraph, csr_array
+
+    n, every = graph.n, np.arange(graph.n)
+    source, sink = 2 * n, 2 * n + 1
+    tails = np.concatenate([np.full(n, source), graph.sources, n + every]).astype(np.int32)
+    heads = np.concatenate([every, n + graph.targets, np.full(n, sink)]).astype(np.int32)
+    network = csr_array((np.ones(len(tails), np.int32), (tails, heads)), shape=(sink + 1, sink + 1))
+    flow = csgraph.maximum_flow(network, source, sink).flow
+    senders, takers = (flow[:n, n:source] > 0).nonzero()
+    owner = np.full(n, -1)
+    owner[takers] = senders
+    return owner

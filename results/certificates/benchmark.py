@@ -38,6 +38,7 @@ LETTERS = {
     "forced-moves": "f",
     "separator": "s",
     "crowding": "w",
+    "enclosure": "e",
     "drat": "d",
     UNDECIDED: "?",
 }

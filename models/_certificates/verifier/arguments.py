@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from models._certificates.verifier.data import Finding, Rejected, require
+from models._certificates.verifier.crowding import crowding
+from models._certificates.verifier.data import Finding, Rejected, mask, require
 from models._certificates.verifier.statement import Statement, counted
 
 
@@ -46,7 +46,7 @@ def few_moves(problem: Statement, listed: list[int]) -> Finding:
 
 def colours(problem: Statement, listed: list[int]) -> Finding:
     """Every move joins a listed vertex to an unlisted one, so a tour alternates."""
-    common = _mask(problem.n, listed)
+    common = mask(problem.n, listed)
     same = common[problem.edges[:, 0]] == common[problem.edges[:, 1]]
     if same.any():
         between = problem.names(problem.edges[same.argmax()].tolist())
@@ -74,7 +74,7 @@ def separator(problem: Statement, listed: list[int]) -> Finding:
     """Without k vertices a cycle falls into k stretches at most, and each stays in one piece."""
     from scipy.sparse import coo_array, csgraph
 
-    removed = _mask(problem.n + 1, [*listed, problem.n])
+    removed = mask(problem.n + 1, [*listed, problem.n])
     kept = problem.edges[~removed[problem.edges].any(axis=1)]
     matrix = coo_array((np.ones(len(kept), dtype=np.int8), tuple(kept.T)), (problem.n, problem.n))
     count, piece = csgraph.connected_components(matrix, directed=False)
@@ -105,30 +105,6 @@ def separator(problem: Statement, listed: list[int]) -> Finding:
     return Finding(f"{leaves}, and {tour} can join {max(most, 0):,} at most", listed)
 
 
-def crowding(problem: Statement, listed: list[int]) -> Finding:
-    """The listed vertices need more moves than their neighbours can take."""
-    size, edges = problem.circuit_size, problem.circuit_edges
-    required = np.array(sorted(problem.circuit_required), dtype=np.int64).reshape(-1, 2)
-    need = np.maximum(2 - np.bincount(required.ravel(), minlength=size), 0)
-    key = np.array([size, 1])
-    u, v = edges[~np.isin(edges @ key, required @ key)].T
-    crowded = _mask(size, listed)
-    offered = np.bincount(np.concatenate([v[crowded[u]], u[crowded[v]]]), minlength=size)
-    room = np.minimum(offered, need)
-    needed, taken = int(need[crowded].sum()), int(room[: problem.n].sum())
-    if not problem.closed:
-        # A free end of the tour saves a move.
-        needed -= int(room[problem.n])
-    require(needed > taken, f"the neighbours can take the moves of the listed {problem.many}")
-    more = " beyond those required" if problem.required_edges else ""
-    return Finding(
-        f"a tour needs {counted(needed, 'move')}{more} at {problem.count(len(listed))} "
-        f"({problem.names(listed)}), and their neighbours, which have two moves each in a tour, "
-        f"can take only {taken:,}",
-        listed,
-    )
-
-
 def forced_moves(problem: Statement, listed: list[int]) -> Finding:
     """Each listed vertex in turn has just two moves left, and takes both."""
     taken: dict[int, set[int]] = defaultdict(set)
@@ -137,7 +113,7 @@ def forced_moves(problem: Statement, listed: list[int]) -> Finding:
         taken[v].add(u)
     edges = problem.circuit_edges
     neighbours: dict[int, list[int]] = defaultdict(list)
-    for u, v in edges[_mask(problem.circuit_size, listed)[edges].any(axis=1)].tolist():
+    for u, v in edges[mask(problem.circuit_size, listed)[edges].any(axis=1)].tolist():
         neighbours[u].append(v)
         neighbours[v].append(u)
 
@@ -183,12 +159,6 @@ def _short_cycle(taken: dict[int, set[int]], size: int) -> list[int]:
         if 0 < len(part) < size and all(len(taken[vertex]) == 2 for vertex in part):
             return part
     raise Rejected("the forced moves lead to no contradiction")
-
-
-def _mask(size: int, vertices: list[int]) -> NDArray[np.bool_]:
-    mask = np.zeros(size, dtype=np.bool_)
-    mask[vertices] = True
-    return mask
 
 
 ARGUMENTS: dict[str, Callable[[Statement, list[int]], Finding]] = {

@@ -5,11 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from models._certificates.verifier.arguments import ARGUMENTS
+from models._certificates.verifier.crowding import enclosure
 from models._certificates.verifier.data import Finding, Rejected, fields, require
 from models._certificates.verifier.drat import check_refutation
 from models._certificates.verifier.statement import Statement, statement_of
 
 _MOST_BYTES = 2**28
+_EVIDENCE_KEYS = dict.fromkeys(ARGUMENTS, ("vertices",)) | {
+    "enclosure": ("vertices", "enclosed"),
+    "drat": ("cuts",),
+}
 
 
 class UnknownFormat(Rejected):
@@ -47,9 +52,9 @@ def check(
     if version != 1:
         raise UnknownFormat(f"it has format {version}, and this release reads format 1")
     kind = document.get("kind")
-    require(kind in ("drat", *ARGUMENTS), "its kind of evidence is missing or unknown")
-    key = "cuts" if kind == "drat" else "vertices"
-    *_, stored, evidence = fields(document, "it", "certificate", "format", "kind", "problem", key)
+    require(kind in tuple(_EVIDENCE_KEYS), "its kind of evidence is missing or unknown")
+    keys = "certificate", "format", "kind", "problem", *_EVIDENCE_KEYS[kind]
+    _, _, _, stored, *evidence = fields(document, "it", *keys)
 
     problem = Statement(stored, one_based)
     if asked is not None:
@@ -61,5 +66,8 @@ def check(
     require(not is_one_step, f"one {problem.one} is an open tour")
     if kind == "drat":
         files = folder / "formula.cnf", folder / "proof.drat"
-        return problem, check_refutation(problem, evidence, *files)
-    return problem, ARGUMENTS[kind](problem, problem.vertex_list(evidence, "the evidence"))
+        return problem, check_refutation(problem, evidence[0], *files)
+    lists = [problem.vertex_list(stored_list, "the evidence") for stored_list in evidence]
+    if kind == "enclosure":
+        return problem, enclosure(problem, *lists)
+    return problem, ARGUMENTS[kind](problem, *lists)

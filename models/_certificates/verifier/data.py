@@ -54,3 +54,9 @@ def pairs(value: Any, what: str) -> Numbers:
         f"{what}: a list of pairs is expected",
     )
     return numbers([number for pair in value for number in pair], what).reshape(-1, 2)
+
+
+def mask(size: int, vertices: list[int]) -> NDArray[np.bool_]:
+    marked = np.zeros(size, dtype=np.bool_)
+    marked[vertices] = True
+    return marked

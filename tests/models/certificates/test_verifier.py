@@ -3,7 +3,7 @@
 import ast
 import json
 import shutil
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from pathlib import Path
 
 import pytest
@@ -11,6 +11,7 @@ from dratify import check_proof, parse_dimacs
 
 from models._certificates import verifier
 from models._certificates.verifier.arguments import ARGUMENTS
+from models._certificates.verifier.crowding import enclosure
 from models._certificates.verifier.data import Rejected
 from models._certificates.verifier.drat import _check_proof
 from models._certificates.verifier.formula import Formula
@@ -22,6 +23,7 @@ from runners._certify import verify_certificate
 from tests.oracle import board, brute_force_count, random_problem
 
 STORED = Path(__file__).parent / "format1"
+ENCLOSING_EDGES = "01 04 05 06 08 12 23 25 26 27 28 37 38 47 48 56"
 PROBLEMS = {
     "question": board("5", start="0,0", end="0,0"),
     "few-moves": board("2x7"),
@@ -29,6 +31,9 @@ PROBLEMS = {
     "forced-moves": board("4", closed=True),
     "separator": board("4x8", closed=True),
     "crowding": board("3x6"),
+    "enclosure": Problem.from_edges(
+        9, [tuple(map(int, e)) for e in ENCLOSING_EDGES.split()], closed=True
+    ),
     "drat": board("3x7", start="1,3"),
 }
 
@@ -55,7 +60,7 @@ def rejection(folder, problem=None):
     return sentence
 
 
-@pytest.mark.parametrize("kind", ["drat", *ARGUMENTS])
+@pytest.mark.parametrize("kind", ["drat", "enclosure", *ARGUMENTS])
 def test_format_1_is_accepted_for_its_own_problem_alone(kind):
     assert verify_certificate(STORED / kind, PROBLEMS[kind])[0]
     for other in PROBLEMS.keys() - {kind}:
@@ -85,6 +90,7 @@ def test_the_difference_is_named(options, respect):
         ("forced-moves", {"rows": 6, "columns": 6}),
         ("separator", {"closed": False}),
         ("crowding", {"columns": 7}),
+        ("enclosure", {"closed": False}),
         ("drat", {"start": 0}),
         ("drat", {"start": None}),
     ],
@@ -107,6 +113,16 @@ def test_no_evidence_at_all_rules_out_a_problem_with_a_tour():
                 for listed in choose(range(problem.n), size):
                     with pytest.raises(Rejected):
                         argument(stated, list(listed))
+
+
+def test_no_enclosure_rules_out_a_problem_with_a_tour():
+    problems = [p for p in (random_problem(seed, 5) for seed in range(70)) if brute_force_count(p)]
+    for problem in (p for p in problems if p.n > 1):
+        stated, vertices = statement_of(problem), range(problem.n)
+        subsets = [list(s) for size in range(problem.n + 1) for s in combinations(vertices, size)]
+        for listed, enclosed in product(subsets, repeat=2):
+            with pytest.raises(Rejected):
+                enclosure(stated, listed, enclosed)
 
 
 def test_one_square_has_an_open_tour(copy):

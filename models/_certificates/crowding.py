@@ -91,5 +91,13 @@ class _Moves:
         if (asked & inner & np.isin(self.heads, crowded)).any():
             return False
         offered = np.bincount(self.heads[asked & ~inner], minlength=len(self.need))
-        room = np.minimum(offered, self.need).sum() + max(len(enclosed) - 1, 0)
+        room = np.minimum(offered, self.need).sum() + self._most_free_moves(enclosed)
         return bool(self.need[crowded].sum() > room)
+
+    def _most_free_moves(self, enclosed: Ints) -> int:
+        """A tour has fewer moves among these than there are of them, required ones included."""
+        required, closer, inside = self.circuit.required, self.circuit.n, set(enclosed.tolist())
+        ends_inside = sum(u in inside for u, v in required if v == closer)
+        if ends_inside == 2 and len(inside) < closer:
+            inside.add(closer)
+        return max(len(inside) - 1, 0) - sum(map(inside.issuperset, required))

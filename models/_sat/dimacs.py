@@ -43,7 +43,8 @@ def read_answer(text: str) -> Answer:
     """Reads the competition's style (`s` and `v` lines) and MiniSat's. Other lines are chatter."""
     claims, on_v_lines, bare = set(), list[int](), list[int]()
     for line in map(str.strip, text.splitlines()):
-        if claim := _CLAIMS.get(re.sub(r"^S\s+", "", line.upper())):
+        # Some versions of CaDiCaL give up in a comment.
+        if claim := _CLAIMS.get(re.sub(r"^S\s+|^C\s+(?=UNKNOWN$)", "", line.upper())):
             claims.add(claim)
         elif match := _LITERALS.fullmatch(line):
             (on_v_lines if line[0] == "v" else bare).extend(map(int, match[1].split()))

@@ -205,3 +205,9 @@ def test_styles_of_answer(text):
 def test_answers_that_are_refused(text):
     with pytest.raises(InputError):
         check_answer(read_answer(text), 2, [[1, 2]])
+
+
+@pytest.mark.skipif(not shutil.which("cadical"), reason="cadical is not installed")
+@pytest.mark.parametrize("model", ["sat-position", "sat-lazy:preset=plain"])
+def test_cadical_at_its_own_limit_gives_up(model):
+    assert checked_outcome(board("4"), f"{model}:command=cadical -c 1").status == "gave-up"

@@ -8,7 +8,7 @@ from models._certificates.verifier.statement import Statement, counted
 
 def crowding(problem: Statement, listed: list[int]) -> Finding:
     """The listed vertices need more moves than their neighbours can take."""
-    return Finding(_shortfall(problem, listed, []), listed)
+    return Finding(_shortfall(problem, listed, [], 0), listed)
 
 
 def enclosure(problem: Statement, listed: list[int], enclosed: list[int]) -> Finding:
@@ -17,14 +17,20 @@ def enclosure(problem: Statement, listed: list[int], enclosed: list[int]) -> Fin
         0 < len(enclosed) < problem.circuit_size,
         f"some {problem.many} must be enclosed, and not all",
     )
-    return Finding(
-        f"{_shortfall(problem, listed, enclosed)} unless {problem.names(enclosed)} "
-        "close a cycle of their own",
-        enclosed,
-    )
+    inside = set(enclosed)
+    most = len(inside) - 1 - sum(u in inside and v in inside for u, v in problem.circuit_required)
+    do = "close a cycle of their own"
+    has_both_ends = not problem.closed and len(inside.intersection(problem.ends)) == 2
+    if has_both_ends and len(inside) < problem.n:
+        # The tour leaves them and comes back.
+        most -= 1
+        do += " or make a path from end to end"
+    shortfall = _shortfall(problem, listed, enclosed, most)
+    return Finding(f"{problem.names(enclosed)} would have to {do}: otherwise {shortfall}", enclosed)
 
 
-def _shortfall(problem: Statement, listed: list[int], enclosed: list[int]) -> str:
+def _shortfall(problem: Statement, listed: list[int], enclosed: list[int], most: int) -> str:
+    """A tour has at most `most` moves among the enclosed vertices, beyond those required."""
     size, edges = problem.circuit_size, problem.circuit_edges
     required = np.array(sorted(problem.circuit_required), dtype=np.int64).reshape(-1, 2)
     need = np.maximum(2 - np.bincount(required.ravel(), minlength=size), 0)
@@ -37,7 +43,7 @@ def _shortfall(problem: Statement, listed: list[int], enclosed: list[int]) -> st
     offered = np.bincount(np.concatenate([v[crowded[u]], u[crowded[v]]]), minlength=size)
     room = np.minimum(offered, need)
     needed = int(need[crowded].sum())
-    taken = int(room[: problem.n].sum()) + max(len(enclosed) - 1, 0)
+    taken = int(room[: problem.n].sum()) + most
     if not problem.closed:
         # A free end of the tour saves a move.
         needed -= int(room[problem.n])

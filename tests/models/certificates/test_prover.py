@@ -124,9 +124,17 @@ def test_prover_and_verifier_build_the_same_formula(closed):
     assert built.variables == rebuilt.variables
 
 
-@pytest.mark.parametrize("spec", ["80x80:holes=25%:seed=6", "150x150:holes=25%:seed=1"])
-def test_a_board_whose_every_cover_has_a_short_cycle_needs_no_solver(spec):
-    problem = board(f"holey:{spec}", closed=True)
+@pytest.mark.parametrize(
+    ("spec", "options"),
+    [
+        ("80x80:holes=25%:seed=6", {"closed": True}),
+        ("80x80:holes=25%:seed=6", {"closed": True, "start": "34,10", "end": "35,8"}),
+        ("80x80:holes=25%:seed=6", {"start": "34,10", "end": "35,8"}),
+        ("150x150:holes=25%:seed=1", {"closed": True}),
+    ],
+)
+def test_a_board_whose_every_cover_has_a_short_cycle_needs_no_solver(spec, options):
+    problem = board(f"holey:{spec}", **options)
     document = find_argument(problem)
     assert (document["kind"], len(document["enclosed"])) == ("enclosure", 6)
     assert "close a cycle of their own" in check(document, None, problem)[1].sentence

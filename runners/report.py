@@ -3,13 +3,14 @@
 import argparse
 from pathlib import Path
 
+from models._collector import collector_paused
 from models._errors import InputError
 from runners._cli.arguments import folder_path
 from runners._cli.command import Parser, run_command, say, show
 from runners._experiment.agreement import judge
 from runners._experiment.store import RUNS, read_certifications, read_store
 from runners._report.as_text import text_table
-from runners._report.folder import collector_paused, prepare_report, save_report
+from runners._report.folder import prepare_report, save_report
 from runners._report.grid import Grid
 from runners._report.groups import find_keys
 from runners._report.merging import merge, select_labels, select_problems

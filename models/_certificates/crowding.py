@@ -12,6 +12,7 @@ import numpy as np
 
 from models._certificates.circuit import Circuit
 from models._presolve import pieces
+from models._problems.degree_flow import degree_flow
 from models._problems.graph import Ints
 
 _MOST_ENCLOSURES = 32
@@ -40,8 +41,6 @@ class _Moves:
     """A maximum flow in which v sends its moves from node v, and takes others' at node n + v."""
 
     def __init__(self, circuit: Circuit) -> None:
-        from scipy.sparse import csgraph, csr_array
-
         self.circuit = circuit
         graph, n = circuit.graph, circuit.graph.n
         required = np.array(circuit.required, dtype=np.int64).reshape(-1, 2)
@@ -50,14 +49,8 @@ class _Moves:
         free = ~np.isin(keys, np.concatenate([required @ (n, 1), required @ (1, n)]))
         self.tails, self.heads = graph.sources[free], graph.targets[free]
 
-        source, sink, every = 2 * n, 2 * n + 1, np.arange(n)
-        arcs = (
-            np.concatenate([np.full(n, source), self.tails, n + every]).astype(np.int32),
-            np.concatenate([every, n + self.heads, np.full(n, sink)]).astype(np.int32),
-        )
-        capacities = np.concatenate([need, np.ones(len(self.tails)), need]).astype(np.int32)
-        network = csr_array((capacities, arcs), shape=(sink + 1, sink + 1))
-        self.flow = csgraph.maximum_flow(network, source, sink).flow
+        source, sends = 2 * n, np.arange(2 * n) < n
+        network, self.flow, _ = degree_flow(self.tails, n + self.heads, sends, np.tile(need, 2))
         spare = (network - self.flow) > 0
         self.short = spare[[source]].nonzero()[1]
         self.spare = spare[:source, :source]

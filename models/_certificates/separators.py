@@ -11,6 +11,7 @@ import numpy as np
 
 from models._certificates.circuit import Circuit
 from models._presolve import pieces
+from models._problems.degree_flow import degree_flow
 from models._problems.graph import Graph, Ints
 from models._problems.problem import Problem
 from models._problems.reduction import cycle_graph
@@ -105,15 +106,11 @@ def _matching(graph: Graph) -> Ints:
 
     It is a flow, since SciPy's own bipartite matching does not finish on large boards with holes.
     """
-    from scipy.sparse import csgraph, csr_array
-
-    n, every = graph.n, np.arange(graph.n)
-    source, sink = 2 * n, 2 * n + 1
-    tails = np.concatenate([np.full(n, source), graph.sources, n + every]).astype(np.int32)
-    heads = np.concatenate([every, n + graph.targets, np.full(n, sink)]).astype(np.int32)
-    network = csr_array((np.ones(len(tails), np.int32), (tails, heads)), shape=(sink + 1, sink + 1))
-    flow = csgraph.maximum_flow(network, source, sink).flow
-    senders, takers = (flow[:n, n:source] > 0).nonzero()
+    n = graph.n
+    flow = degree_flow(
+        graph.sources, n + graph.targets, np.arange(2 * n) < n, np.full(2 * n, 1)
+    ).flow
+    senders, takers = (flow[:n, n : 2 * n] > 0).nonzero()
     owner = np.full(n, -1)
     owner[takers] = senders
     return owner

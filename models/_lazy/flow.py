@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, connected_components, maximum_flow
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from models._lazy.colouring import Colouring
 from models._lazy.cover import EdgeMask
+from models._problems.degree_flow import degree_flow
 from models._problems.graph import Graph
 
 
@@ -38,14 +39,8 @@ class CoverFlow:
         black, wanted = self._black, self._wanted
         if wanted.min() < 0 or wanted[black].sum() != wanted[~black].sum():
             return None
-        source, sink = self._n + 1, self._n + 2
-        vertices = np.arange(self._n + 1)
-        capacities = np.concatenate([np.ones(len(self._tails)), wanted]).astype(np.int32)
-        tails = np.concatenate([self._tails, np.where(black, source, vertices)]).astype(np.int32)
-        heads = np.concatenate([self._heads, np.where(black, vertices, sink)]).astype(np.int32)
-        network = csr_array((capacities, (tails, heads)), shape=(sink + 1, sink + 1))
-        result = maximum_flow(network, source, sink)
-        if result.flow_value < self._n:
+        result = degree_flow(self._tails, self._heads, black, wanted)
+        if result.arcs_chosen < self._n:
             return None
         return np.asarray(result.flow[self._tails, self._heads] > 0)
 

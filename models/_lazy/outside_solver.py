@@ -1,22 +1,19 @@
 """A DIMACS program, behind the methods of a python-sat solver that `Clauses` calls."""
 
-from collections import Counter
-
-from models._sat.program import run_program
+from models._run import Statistic
+from models._sat.sessions import ProgramSession
 
 
 class OutsideSolver:
     """Starts the program afresh for each round. It can be given neither phases nor a budget."""
 
     def __init__(self, command: str) -> None:
-        self._command = command
-        self._clauses: list[list[int]] = []
+        self._session = ProgramSession(command)
         self._variables = 0
         self._true: set[int] = set()
-        self._effort: Counter[str] = Counter()
 
     def add_clause(self, clause: list[int]) -> None:
-        self._clauses.append(clause)
+        self._session.load([clause])
         self._variables = max(self._variables, *map(abs, clause))
 
     def set_phases(self, literals: list[int]) -> None:
@@ -26,8 +23,7 @@ class OutsideSolver:
         pass
 
     def solve(self) -> bool:
-        literals, effort = run_program(self._command, self._variables, self._clauses)
-        self._effort.update(effort)
+        literals = self._session.solve(self._variables)
         self._true = set(literals or ())
         return literals is not None
 
@@ -36,7 +32,7 @@ class OutsideSolver:
     def get_model(self) -> list[int]:
         return [v if v in self._true else -v for v in range(1, self._variables + 1)]
 
-    def accum_stats(self) -> Counter[str]:
-        if not self._effort:
+    def accum_stats(self) -> dict[str, Statistic]:
+        if not (effort := self._session.effort()):
             raise NotImplementedError("the program prints no statistics")
-        return self._effort
+        return {"conflicts": 0, "decisions": 0, "propagations": 0, **effort}

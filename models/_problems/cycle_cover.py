@@ -10,6 +10,7 @@ from heapq import heappop, heappush
 
 import numpy as np
 
+from models._problems.degree_flow import degree_flow
 from models._problems.graph import Graph, Ints
 from models._problems.layouts import Board
 
@@ -107,16 +108,8 @@ class CycleCover:
 
 def _largest_matching(graph: Graph, colours: Ints) -> list[list[int]]:
     """As many moves as can be chosen with at most two at each square, by maximum flow."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import maximum_flow
-
-    n = graph.n
-    source, sink, vertices = n, n + 1, np.arange(n)
-    forward = colours[graph.sources] == 0
-    tails = np.concatenate([graph.sources[forward], np.where(colours == 0, source, vertices)])
-    heads = np.concatenate([graph.targets[forward], np.where(colours == 0, vertices, sink)])
-    capacities = np.repeat(np.array([1, 2], dtype=np.int32), [forward.sum(), n])
-    arcs = (tails.astype(np.int32), heads.astype(np.int32))
-    flow = maximum_flow(csr_array((capacities, arcs), shape=(n + 2, n + 2)), source, sink).flow
+    n, forward = graph.n, colours[graph.sources] == 0
+    tails, heads = graph.sources[forward], graph.targets[forward]
+    flow = degree_flow(tails, heads, colours == 0, np.full(n, 2)).flow
     chosen: list[list[int]] = np.column_stack((flow[:n, :n] > 0).nonzero()).tolist()
     return chosen

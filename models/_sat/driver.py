@@ -1,11 +1,10 @@
 """The SAT driver: builds an encoding's formula, solves it, and lists its tours."""
 
-import gc
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, overload
 
+from models._collector import collector_paused
 from models._errors import InputError
 from models._model import Model, Offer, Options, Subject, declare
 from models._options import Option
@@ -112,18 +111,6 @@ class CnfModel(Model):
 
 def _is_clause(item: object) -> bool:
     return isinstance(item, list | tuple)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Millions of small lists would set off the garbage collector again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def assignment(literals: list[int]) -> Value:

@@ -44,7 +44,7 @@ class _Restarting(_Incremental):
         super().load(self._clauses)
 
 
-class _Program:
+class ProgramSession:
     def __init__(self, command: str) -> None:
         self._command = command
         self._clauses: list[list[int]] = []
@@ -64,5 +64,5 @@ class _Program:
 
 def open_session(solver: str, branch: str, command: str | None) -> Session:
     if command:
-        return _Program(command)
+        return ProgramSession(command)
     return _Incremental(solver, branch) if solver in INCREMENTAL_SOLVERS else _Restarting(solver)

@@ -14,9 +14,10 @@ from tabulate import tabulate
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from models._catalog import choose_model
+from models._collector import collector_paused
 from models._problems.loading import ProblemOptions, load_problem
 from models._run import Run
-from models._sat.driver import CnfModel, collector_paused
+from models._sat.driver import CnfModel
 from models._sat.solvers import new_solver
 from models._solving import subject_of
 from runners._experiment.machine import this_machine

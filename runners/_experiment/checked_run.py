@@ -52,7 +52,7 @@ def find_tour(
     on_progress: Callable[[Progress], None] | None = None,
 ) -> RunResult:
     task = partial(_search, problem, choice, settings, False, None)
-    result = _result(isolator.run(task, settings.limits, choice.imports, None, on_progress))
+    result = result_of(isolator.run(task, settings.limits, choice.imports, None, on_progress))
     # The check is made here, where nothing that the model did to its own process can reach.
     if result.tour is not None and (fault := find_fault(problem, result.tour)):
         return replace(result, status=Status.WRONG, tour=None, reason=fault.message)
@@ -83,7 +83,7 @@ def list_tours(
         ending = isolator.run(task, settings.limits, choice.imports, check, on_progress)
     except _Rejected as rejection:
         ending = Ending(failure=Status.WRONG, reason=str(rejection))
-    return replace(_result(ending), tour=None)
+    return replace(result_of(ending), tour=None)
 
 
 class _Rejected(Exception):
@@ -112,7 +112,7 @@ def _search(
     return solve(problem, choice, run, settings.presolve, emit if wants_all else None)
 
 
-def _result(ending: Ending) -> RunResult:
+def result_of(ending: Ending) -> RunResult:
     outcome = Outcome(ending.failure, reason=ending.reason) if ending.failure else ending.value
     statistics = dict(ending.statistics)
     # A model that never said that it was built has no such phase, unless it was stopped in it.

@@ -1,7 +1,7 @@
 """Builds a model's one formula in a child process, under the limits of any run."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from models._sat.driver import CnfModel
 from models._sat.formula import Formula
 from models._solving import Outcome, Status, subject_of
 from models._tour_variables import TourVariables
-from runners._experiment.checked_run import RunResult, RunSettings
+from runners._experiment.checked_run import RunResult, RunSettings, result_of
 from runners._isolation.child import Channel
 from runners._isolation.isolator import Isolator
 
@@ -51,23 +51,11 @@ def build_and_use(
     """How `use` ended, in the child. Its tour is not yet checked. Raises its InputError here."""
     task = partial(_task, problem, choice, settings.seed, use)
     ending = isolator.run(task, settings.limits, choice.imports)
-    outcome = Outcome(ending.failure, reason=ending.reason) if ending.failure else ending.value
-    if isinstance(outcome, InputError | OSError):
-        raise outcome
-    statistics = dict(ending.statistics)
-    building = min(float(statistics.pop("build_seconds", ending.seconds)), ending.seconds)
-    return RunResult(
-        status=outcome.status,
-        tour=outcome.tour,
-        reason=outcome.reason,
-        presolved=False,
-        seconds=ending.seconds,
-        build_seconds=building,
-        solve_seconds=ending.seconds - building,
-        cpu_seconds=ending.cpu_seconds,
-        peak_mb=ending.peak_mb,
-        statistics=statistics,
-    )
+    if isinstance(ending.value, InputError | OSError):
+        raise ending.value
+    # Whatever ended the task before the formula was built, all of its time went into building.
+    statistics = {"build_seconds": ending.seconds, **ending.statistics}
+    return result_of(replace(ending, statistics=statistics))
 
 
 def _task(

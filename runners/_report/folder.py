@@ -1,11 +1,10 @@
 """Puts a report together, and writes it in every format."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from models._collector import collector_paused
 from models._errors import InputError
 from runners._cli.command import is_full_disk
 from runners._experiment.agreement import Verdict
@@ -44,18 +43,6 @@ class Report:
     baseline: Column | None
     headline: list[Table]
     warnings: list[str]
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Records and cells are many and make no cycles; the collector would scan them in vain."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 @collector_paused()

@@ -10,8 +10,8 @@ from models.backends.mip.driver import mip_model
 from models.backends.sat.driver import cnf_model
 from models.backends.sat.formula import Formula
 from models.errors import GaveUp, InputError, Unsupported
+from models.model.declaration import tour_model
 from models.model.run import Run
-from models.model.tour_function import tour_model
 from models.model.tour_variables import Arcs, Edges, Positions
 from models.problem.graph import Graph
 from models.problem.problem import Problem

@@ -12,9 +12,8 @@ from functools import cache
 from pathlib import Path
 
 from models.errors import InputError, unknown
-from models.model.choice import Choice
+from models.model.choice import Choice, UserFile, models_in
 from models.model.declaration import Model
-from models.model.user_files import UserFile, models_in
 
 # Those of the default table, which are also suggested first.
 DEFAULT_MODELS = (

@@ -122,7 +122,7 @@ def find_fault_among(problem: Problem, tours: NDArray[Any]) -> Fault | None:
     shape = (problem.n, 2) if problem.board else (problem.n,)
     is_usual = tours.shape[1:] == shape and tours.dtype.kind in "iu" and problem.n >= 3
     right = np.zeros(len(tours), dtype=bool)
-    if len(tours) > 1 and is_usual and problem.demands <= _JUDGED_AT_ONCE:
+    if len(tours) > 1 and is_usual and problem.constraints <= _JUDGED_AT_ONCE:
         # One long walk, in which each tour is followed by its own first step.
         walk = np.concatenate([tours, tours[:, :1]], axis=1).reshape(-1, *shape[1:])
         walked = _walk_board(layout, walk) if problem.board else _walk_graph(layout, walk)

@@ -14,8 +14,8 @@ from typing import Unpack
 from models.catalog import DEFAULT_MODELS, with_more_options
 from models.errors import InputError
 from models.model.choice import Choice
-from models.model.listing import Wanted
 from models.model.options import show_value
+from models.model.solving import Wanted
 from models.problem.graph import Ints
 from runners._api import inputs
 from runners._api.inputs import ModelLike, ProblemLike
@@ -35,7 +35,6 @@ from runners._experiment.family import Member
 from runners._experiment.plan import Plan
 from runners._experiment.workers import LocalWorkers
 from runners._isolation.isolator import Isolator
-from runners._records.store import open_store
 from runners._run.options import (
     COMPARISON_DEFAULTS,
     CompareKeywords,
@@ -45,6 +44,7 @@ from runners._run.options import (
     run_settings_from,
 )
 from runners._run.search import Search
+from runners._store.store import open_store
 
 __all__ = [
     "Answer",
@@ -125,7 +125,7 @@ def verify(
     **options: Unpack[ProblemKeywords],
 ) -> Verification:
     """Judges the tours in a file, a text, a grid or a list, or the certificate in a folder."""
-    from runners._run.verify import verifying
+    from runners._verify import verifying
 
     asked = problem_options_from(options)
     given = None if problem is None else inputs.problem_from(problem, asked)
@@ -140,7 +140,7 @@ def verify(
 @with_keywords(CheckKeywords)
 def check(model: ModelLike, *, case: str | None = None, **options: Unpack[CheckKeywords]) -> Check:
     """Tests a model against brute force. The limits apply to each case."""
-    from runners._run.check.checking import check_model
+    from runners._check.checking import check_model
 
     checked = check_model(inputs.choice_from(model), case=case, **options)
     return Check(checked.passed, checked.failed, checked.text)

@@ -11,9 +11,9 @@ import sys
 from functools import partial
 
 from models.catalog import choose_models
+from runners._check.checking import SECONDS_A_CASE, Checked, check_model
 from runners._cli.arguments import positive_number, whole_number
 from runners._cli.command import Parser, run_command
-from runners._run.check.checking import SECONDS_A_CASE, Checked, check_model
 from runners._run.checked_run import MAX_SEED
 from runners._terminal.messages import Exit, say, show
 

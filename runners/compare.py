@@ -31,13 +31,18 @@ from runners._experiment.family import Family
 from runners._experiment.progress import time_in_words
 from runners._experiment.workers import LocalWorkers, Workers
 from runners._isolation.isolator import start_method
-from runners._records.agreement import Verdict
-from runners._records.store import Store, new_folder, open_store
 from runners._report.folder import write_report
 from runners._report.grid import Grid
 from runners._report.terminal import STYLES, grid_text, summary_text
-from runners._run.option_kinds import one_of
-from runners._run.options import COMPARISON_DEFAULTS, ExperimentKeywords, RunKeywords, options_in
+from runners._run.options import (
+    COMPARISON_DEFAULTS,
+    ExperimentKeywords,
+    RunKeywords,
+    one_of,
+    options_in,
+)
+from runners._store.agreement import Verdict
+from runners._store.store import Store, new_folder, open_store
 from runners._terminal.messages import Exit, counted, say, show
 
 _EXAMPLES = [

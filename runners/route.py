@@ -58,9 +58,7 @@ def _problem(arguments: argparse.Namespace) -> Problem:
     if arguments.rightward and problem.board is None:
         raise InputError("--rightward needs a board: a graph has no columns")
     if problem.given_steps or problem.required_edges or problem.required_moves:
-        say(
-            "note: given steps, given moves and fixed edges are for tours, and a route ignores them"
-        )
+        say("note: clues, given moves and fixed edges are for tours, and a route ignores them")
     return replace(problem, given_steps={}, required_edges=(), required_moves=())
 
 

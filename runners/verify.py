@@ -9,8 +9,8 @@ import json
 
 from runners._cli.arguments import add_problem_options, problem_options
 from runners._cli.command import Parser, run_command
-from runners._run.verify.verifying import verify
 from runners._terminal.messages import Exit, say, show
+from runners._verify.verifying import verify
 
 _EXAMPLES = [
     "output.txt",

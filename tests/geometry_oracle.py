@@ -7,8 +7,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from models.problem.layouts import Board
-from models.problem.piece import KNIGHT, Piece
+from models.problem.layouts import KNIGHT, Board, Piece
 from models.problem.problem import Problem
 
 
@@ -80,7 +79,7 @@ def all_tours(problem):
 
 
 def random_question(seed, longest):
-    """A small board with holes that keep its symmetry, shuffled, and some of every demand."""
+    """A small board with holes that keep its symmetry, shuffled, and some of every constraint."""
     rng = random.Random(seed)
     piece = KNIGHT if rng.random() < 0.7 else Piece(0, 1)
     sizes = (

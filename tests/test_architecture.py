@@ -74,8 +74,9 @@ def imports_of(path, skip_type_checking=False):
 ORDER = [
     *("models.errors", "models.problem", "models.checker", "models.kernels", "models.formats"),
     *("models.model", "models.backends", "models", "models.encodings", "models.search"),
-    *("models.no_tour", "models.catalog", "runners._terminal", "runners._isolation"),
-    *("runners._records", "runners._run", "runners._report", "runners._experiment"),
+    *("models.no_tour", "models.catalog", "runners._files", "runners._terminal"),
+    *("runners._isolation", "runners._store", "runners._run", "runners._check"),
+    *("runners._verify", "runners._export", "runners._report", "runners._experiment"),
     *("runners._api", "runners.api", "runners._cli"),
     *(f"runners.{command}" for command in [*COMMANDS, "__main__"]),
     "runners",

@@ -10,7 +10,7 @@ Variables    move[u, v]: the tour joins u and v
 Constraints  symmetry: a move implies its image
              uncrossed: of two moves that cross, one is not made
              longest: not every vertex is left out, and neither the start nor the end
-Costs        see models/problem/objective.py
+Costs        see models/problem/problem.py
 """
 
 from collections import defaultdict

@@ -6,7 +6,7 @@ Constraints  all different: no vertex is visited twice
              moves: each (order[t], order[t + 1]) is in the table of moves; in a closed tour,
                  step 0 follows the last
              positions: at[v, t] is true exactly when order[t] = v
-             fixed steps: the start, the end and the given steps; a closed tour without any
+             fixed steps: the start, the end and the clues; a closed tour without any
                  begins at the root
              required edges: one end of such an edge has the other at a step beside its own
              three vertices: a closed tour has at least three

@@ -9,7 +9,7 @@ Constraints  one successor, one predecessor: each vertex is left once and entere
              ranks: an arc that avoids the root leads to a higher rank. With ranks=linear, that is
                  rank[u] - rank[v] + (n - 1) arc[u, v] <= n - 2; with ranks=enforced, the arc
                  enforces rank[v] = rank[u] + 1.
-             fixed steps: the ranks of the start, the end and the vertices with given steps
+             fixed steps: the ranks of the start, the end and the vertices with clues
              required edges: one of such an edge's two arcs is chosen
              three vertices: a closed tour has at least three
              one direction (symmetry=on): the root's successor is below its predecessor

@@ -6,7 +6,7 @@ Constraints  one vertex a step: each step has exactly one vertex
              moves: a vertex at step t has a neighbour at step t + 1; in a closed tour, step 0
                  follows the last
              moves back (implied=on): it also has a neighbour at step t - 1
-             fixed steps: the start, the end and the given steps; a closed tour without any
+             fixed steps: the start, the end and the clues; a closed tour without any
                  begins at the root
              required edges: one end of such an edge has the other at a step beside its own
              three vertices: a closed tour has at least three

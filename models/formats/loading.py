@@ -10,10 +10,8 @@ from models.errors import InputError, unknown
 from models.formats.families.graphs import FAMILIES
 from models.formats.families.holey_boards import holey_problems, is_holey
 from models.formats.text_files import errors_in
-from models.problem.layouts import Board, check_board_size
-from models.problem.notation import parse_size
-from models.problem.piece import KNIGHT, Piece, parse_piece
-from models.problem.problem import QUESTION_DEMANDS, Problem
+from models.problem.layouts import KNIGHT, Board, Piece, check_board_size, parse_piece, parse_size
+from models.problem.problem import QUESTION_CONSTRAINTS, Problem
 
 _RANGE = re.compile(r"(\d{1,30})\.\.(\d{1,30})(?::(\d{1,30}))?")
 
@@ -122,7 +120,7 @@ def with_options(problem: Problem, options: ProblemOptions) -> Problem:
         end=vertex("end", options.end, problem.end),
         **{
             name: asked
-            for name in QUESTION_DEMANDS
+            for name in QUESTION_CONSTRAINTS
             if (asked := getattr(options, name)) is not None
         },
     )

@@ -4,7 +4,7 @@ import re
 
 from models.errors import InputError
 from models.formats.text_files import numbered_matches, quoted
-from models.problem.notation import column_letters
+from models.problem.layouts import column_letters
 
 # #DIV/0!, #REF!, #NAME? and their translations, such as #WERT!; then those without a mark.
 _ERROR_VALUE = re.compile(

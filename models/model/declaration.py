@@ -3,17 +3,17 @@
 import inspect
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from types import CodeType
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar, overload
 
-from models.errors import InputError, SolverFailed, describe_exception, unknown
+from models.errors import InputError, SolverFailed, Unsupported, describe_exception, unknown
 from models.model.options import Option, options_of
 from models.model.run import Run
-from models.problem.graph import Graph
-from models.problem.problem import BASIC_DEMANDS, Problem
+from models.problem.graph import Graph, Ints
+from models.problem.problem import BASIC_CONSTRAINTS, Problem
 
 Options = Mapping[str, Any]
 Subject = Graph | Problem
@@ -28,7 +28,7 @@ class Model(ABC):
     takes        "graph": the function gets a graph, and looks for a Hamiltonian cycle in it.
                  "problem": it gets the problem, and sees to closure, ends and required edges.
     given_steps  whether it honours `problem.given_steps`; it must take the problem for that
-    handles      the further demands of a problem that it meets: see `Problem.demands`
+    handles      the further constraints of a problem that it meets: see `Problem.constraints`
     exact        whether finding no tour shows that there is none
     lazy         whether it grows a formula as it goes, and so has no one formula
     imports      modules to load before the clock starts, besides the driver's own
@@ -78,9 +78,9 @@ class Model(ABC):
 
     @property
     def abilities(self) -> frozenset[str]:
-        """The demands that it meets. A problem with any other is unsupported before it runs."""
+        """The constraints that it meets. A problem with any other is unsupported before it runs."""
         declared = self.handles + self.driver_handles + ("given_steps",) * self.given_steps
-        return BASIC_DEMANDS.union(declared)
+        return BASIC_CONSTRAINTS.union(declared)
 
     def imports_for(self, problem: Problem, wants_all: bool) -> tuple[str, ...]:
         """What to load before the clock starts. A model may need less for some problems."""
@@ -201,3 +201,67 @@ def declare(kind: type[AnyModel], function: Callable[..., Any] | None, **traits:
         return kind(function, **{**traits, "name": name})
 
     return decorate if function is None else decorate(function)
+
+
+# The driver for a model that is a plain function from a problem to a tour.
+
+
+class TourFunction(Model):
+    @property
+    def draws_on_the_seed(self) -> bool:
+        return self.takes == "problem"
+
+    def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
+        answer = self.call((subject,), options, run)
+        if isinstance(answer, Iterator):
+            all(map(offer, answer))
+        elif answer is not None and offer(answer) and not run.wants_best:
+            raise Unsupported("it returns one tour; to be counted, a model must yield each tour")
+
+
+@overload
+def tour_model(function: Callable[..., Any], /, **traits: Any) -> TourFunction: ...
+@overload
+def tour_model(**traits: Any) -> Callable[[Callable[..., Any]], TourFunction]: ...
+def tour_model(function: Callable[..., Any] | None = None, /, **traits: Any) -> Any:
+    """Makes a model of `function(problem)`, which returns a tour or None, or yields every tour.
+
+    A tour lists vertices, or (row, column) squares. None means `gave-up`, unless the model is
+    declared with `exact=True`.
+    """
+    return declare(TourFunction, function, **{"takes": "problem", "exact": False, **traits})
+
+
+# The driver for a model that knows its tours all at once, and need not search for each.
+
+
+class Tally(ABC):
+    """The tours of one problem, by the counting convention. A batch has a tour in each row."""
+
+    @abstractmethod
+    def count(self) -> int: ...
+
+    @abstractmethod
+    def any_one(self) -> Iterator[Ints]:
+        """A batch with a tour in it, unless there is none."""
+
+    @abstractmethod
+    def every_one(self) -> Iterator[Ints]:
+        """Batches that hold each tour once, so that none need be remembered."""
+
+    @abstractmethod
+    def drawn(self, how_many: int) -> Iterator[Ints]:
+        """Batches of tours, each drawn uniformly and independently of the others."""
+
+
+class TallyingModel(Model):
+    """Its function takes the problem, and returns a Tally."""
+
+    def tally(self, subject: Subject, options: Options, run: Run) -> Tally:
+        tally: Tally = self.call((subject,), options, run)
+        return tally
+
+    def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
+        tally = self.tally(subject, options, run)
+        batches = tally.every_one() if run.wants_all else tally.any_one()
+        all(offer(tour) for batch in batches for tour in batch)

@@ -37,7 +37,7 @@ class Run:
             self._listener(plain)
 
     def bound_cost(self, least: int) -> None:
-        """No tour has a lower first cost: see models/problem/objective.py."""
+        """No tour has a lower first cost: see models/problem/problem.py."""
         if least != self.statistics.get("least_cost"):
             self.record(least_cost=least)
 

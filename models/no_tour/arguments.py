@@ -15,17 +15,17 @@ from models.no_tour.verifier.certificate import check_evidence
 from models.no_tour.verifier.data import Finding, Rejected
 from models.no_tour.verifier.statement import statement_of, vertex_numbers
 from models.problem.graph import Ints
-from models.problem.problem import BASIC_DEMANDS, Problem
+from models.problem.problem import BASIC_CONSTRAINTS, Problem
 
 Marks = tuple[list[int], list[tuple[int, int]]]
 
-# These demands only take tours away, so an argument that overlooks one of them still holds.
-NARROWING = BASIC_DEMANDS | {"given_steps", "directed", "required_moves"}
+# These constraints only take tours away, so an argument that overlooks one of them still holds.
+NARROWING = BASIC_CONSTRAINTS | {"given_steps", "directed", "required_moves"}
 NARROWING |= {"symmetry", "uncrossed", "minimise"}
 
 
 class Argument(NamedTuple):
-    """It is skipped if the problem has a demand that it is not sound for."""
+    """It is skipped if the problem has a constraint that it is not sound for."""
 
     find: Callable[[Problem], Proposals]
     sound_for: frozenset[str]
@@ -63,9 +63,9 @@ def find_reason(
         return None
     # Most problems draw no proposal from presolve, and should not pay for a statement.
     stated = cache(lambda: statement_of(problem, one_based))
-    numbers, demands = vertex_numbers(problem), problem.demands
+    numbers, constraints = vertex_numbers(problem), problem.constraints
     for argument in arguments:
-        for kind, lists in argument.find(problem) if demands <= argument.sound_for else ():
+        for kind, lists in argument.find(problem) if constraints <= argument.sound_for else ():
             evidence = {key: numbers[vertices] for key, vertices in lists.items()}
             with suppress(Rejected):
                 return Reason(kind, evidence, check_evidence(stated(), kind, evidence))

@@ -14,17 +14,22 @@ from models.no_tour.finders import narrow_order
 from models.no_tour.verifier.certificate import CERTIFICATE, FORMULA, NAME, PROOF
 from models.no_tour.verifier.data import pieces
 from models.no_tour.verifier.formula import Formula
-from models.no_tour.verifier.statement import Statement, statement_of, stored_form, unstated_demands
-from models.problem.problem import BASIC_DEMANDS, Problem
+from models.no_tour.verifier.statement import (
+    Statement,
+    statement_of,
+    stored_form,
+    unstated_constraints,
+)
+from models.problem.problem import BASIC_CONSTRAINTS, Problem
 
 # Too slow to explain every answer with, and nothing that a person can follow.
-_ORDER = Argument(narrow_order.find, BASIC_DEMANDS)
+_ORDER = Argument(narrow_order.find, BASIC_CONSTRAINTS)
 
 
 def write_certificate(problem: Problem, folder: Path) -> bool:
     """Writes into an empty folder. False if there is a tour."""
-    if demands := unstated_demands(problem):
-        raise Unsupported(f"certificates do not cover problems with {demands}")
+    if constraints := unstated_constraints(problem):
+        raise Unsupported(f"certificates do not cover problems with {constraints}")
     if reason := find_reason(problem, (*ARGUMENTS, _ORDER)):
         _write_document(problem, reason.kind, reason.evidence, folder)
         return True

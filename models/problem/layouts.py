@@ -1,7 +1,7 @@
 """Where a tour takes place: a board, or a graph whose vertices have numbers.
 
 Models speak of vertices, 0 to n-1. Users and the checker speak of labels: (row, column) on a
-board, the file's own number in a graph. A layout translates, and builds the graph on demand.
+board, the file's own number in a graph. A layout translates, and builds the graph when needed.
 """
 
 import json
@@ -14,10 +14,99 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from models.errors import InputError
+from models.errors import InputError, unknown
 from models.problem.graph import MAX_VERTICES, Graph, Ints
-from models.problem.notation import coordinate_name, parse_square
-from models.problem.piece import KNIGHT, Piece
+
+# How a square is written: chess notation from the bottom left, ROW,COL from the top left.
+
+
+Square = tuple[int, int]
+
+
+def column_letters(column: int) -> str:
+    """a, b, ... z, aa, ab, ..."""
+    before, last = divmod(column, 26)
+    return (column_letters(before - 1) if before else "") + chr(ord("a") + last)
+
+
+def column_index(letters: str) -> int:
+    index = 0
+    for letter in letters.lower():
+        index = index * 26 + ord(letter) - ord("a") + 1
+    return index - 1
+
+
+def chess_name(square: Square, rows: int) -> str:
+    return f"{column_letters(square[1])}{rows - square[0]}"
+
+
+def coordinate_name(square: Square, one_based: bool = False) -> str:
+    return f"{square[0] + one_based},{square[1] + one_based}"
+
+
+def parse_size(text: str) -> tuple[int, int] | None:
+    """The rows and columns of `8` or `5x6`, unchecked; None if the text is not a size."""
+    size = re.fullmatch(r"(-?\d{1,30})(?:\s*[xX×*]\s*(-?\d{1,30}))?", text.strip())
+    return (int(size[1]), int(size[2] or size[1])) if size else None
+
+
+def parse_square(text: str, rows: int, one_based: bool = False) -> Square:
+    """The (row, column) from 0 that `text` names. It may lie off the board."""
+    word = text.strip()
+    if chess := re.fullmatch(r"([A-Za-z]{1,6})(\d{1,9})", word):
+        return rows - int(chess[2]), column_index(chess[1])
+    if pair := re.fullmatch(r"[(\[]?\s*(-?\d{1,9})\s*[,\s]\s*(-?\d{1,9})\s*[)\]]?", word):
+        return int(pair[1]) - one_based, int(pair[2]) - one_based
+    raise InputError(f"'{text}' is not a square: write it like a1, or as ROW,COL")
+
+
+# Leapers: pieces that jump a fixed number of squares one way and a fixed number the other.
+
+
+_NAMED_LEAPS = {
+    "knight": (1, 2),
+    "camel": (1, 3),
+    "zebra": (2, 3),
+    "giraffe": (1, 4),
+    "antelope": (3, 4),
+}
+
+
+@dataclass(frozen=True)
+class Piece:
+    short: int
+    long: int
+
+    @property
+    def name(self) -> str:
+        names = {leap: name for name, leap in _NAMED_LEAPS.items()}
+        return names.get((self.short, self.long), f"({self.short},{self.long})-leaper")
+
+    @property
+    def moves(self) -> list[tuple[int, int]]:
+        """The (row, column) offsets, in the textbook's order."""
+        a, b = self.short, self.long
+        moves = [(a, -b), (b, -a), (b, a), (a, b), (-a, b), (-b, a), (-b, -a), (-a, -b)]
+        return list(dict.fromkeys(moves))
+
+
+KNIGHT = Piece(1, 2)
+
+
+def parse_piece(text: str) -> Piece:
+    """Reads a name such as `zebra`, or a leap such as `2,3`."""
+    word = text.strip().lower()
+    if word in _NAMED_LEAPS:
+        return Piece(*_NAMED_LEAPS[word])
+    if word.isalpha():
+        raise unknown("piece", text, _NAMED_LEAPS)
+    leap = re.fullmatch(r"\(?\s*(\d{1,7})\s*[, ]\s*(\d{1,7})\s*\)?", word)
+    if not leap or int(leap[1]) == int(leap[2]) == 0:
+        raise InputError(
+            f"'{text}' is not a piece: give a name, or a leap such as 2,3 "
+            "(two whole numbers, not negative and not both 0)"
+        )
+    return Piece(*sorted((int(leap[1]), int(leap[2]))))
 
 
 def check_board_size(rows: int, columns: int) -> None:

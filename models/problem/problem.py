@@ -4,24 +4,20 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 
-from models.problem.graph import Graph, Ints
-from models.problem.layouts import Board, NumberedGraph
-from models.problem.piece import KNIGHT
-from models.problem.validation import (
-    check_geometry,
-    checked_demands,
-    checked_edges,
-    checked_vertex_count,
-)
+from models.errors import InputError, unknown
+from models.problem.geometry import MINIMISED, SYMMETRIES, vertex_images
+from models.problem.graph import MAX_VERTICES, Graph, Ints
+from models.problem.layouts import KNIGHT, Board, NumberedGraph
 
-# The demands that every model meets, by itself or through the reduction.
-BASIC_DEMANDS = frozenset({"closed", "start", "end", "required_edges"})
+# The constraints that every model meets, by itself or through the reduction.
+BASIC_CONSTRAINTS = frozenset({"closed", "start", "end", "required_edges"})
 # Those that ask for a special tour, or for the best.
-QUESTION_DEMANDS = ("symmetry", "uncrossed", "minimise", "longest")
+QUESTION_CONSTRAINTS = ("symmetry", "uncrossed", "minimise", "longest")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +64,7 @@ class Problem:
         `asked` may set `directed`, and the fields from `closed` on.
         """
         n = checked_vertex_count(n)
-        pairs, asked = checked_edges(edges, n, "edges"), checked_demands(asked, n)
+        pairs, asked = checked_edges(edges, n, "edges"), checked_constraints(asked, n)
         layout = NumberedGraph(np.arange(n, dtype=np.int32), pairs, asked.pop("directed", False))
         return cls(str(name), layout, **asked)
 
@@ -77,11 +73,11 @@ class Problem:
         return self.layout.n
 
     @property
-    def demands(self) -> frozenset[str]:
+    def constraints(self) -> frozenset[str]:
         """The fields that ask something of the tour: those that differ from their defaults.
 
-        A model or an argument names the demands that it handles, and is never given another. So
-        a new field is ignored by none of them. A directed layout counts as the demand `directed`.
+        A model or an argument names the constraints that it handles, and is never given another. So
+        a new field is ignored by none of them. A directed layout counts as `directed`.
         """
         plain = type(self)(self.name, self.layout)
         names = (item.name for item in fields(self))
@@ -107,7 +103,7 @@ class Problem:
 
     @property
     def has_question(self) -> bool:
-        return any(getattr(self, name) for name in QUESTION_DEMANDS)
+        return any(getattr(self, name) for name in QUESTION_CONSTRAINTS)
 
     @property
     def objective(self) -> str | None:
@@ -190,3 +186,106 @@ def question_words(asked: Any) -> list[str]:
     fewest = asked.minimise and f"fewest {asked.minimise}"
     words = (asked.symmetry, asked.uncrossed and "uncrossed", asked.longest and "longest", fewest)
     return [word for word in words if word]
+
+
+# Checks on a problem that a caller builds in Python, where no reader has vouched for it.
+
+
+def checked_vertex_count(n: object) -> int:
+    return _whole_number(n, 1, MAX_VERTICES, "the number of vertices")
+
+
+def checked_edges(edges: Iterable[Iterable[int]], n: int, what: str) -> Ints:
+    try:
+        pairs = np.array(edges if isinstance(edges, np.ndarray) else list(map(tuple, edges)))
+    except (TypeError, ValueError):
+        pairs = np.array([None])
+    if pairs.ndim and not len(pairs):
+        return np.empty((0, 2), dtype=np.int32)
+    if pairs.shape[1:] != (2,) or pairs.dtype.kind not in "iu":
+        raise InputError(f"{what} must be pairs of whole numbers, such as [(0, 1), (1, 2)]")
+    outside = pairs[(pairs < 0) | (pairs >= n)]
+    if len(outside):
+        raise InputError(f"{what}: {outside[0]} is not a vertex: they run from 0 to {n - 1}")
+    return pairs.astype(np.int32)
+
+
+def checked_constraints(asked: Mapping[str, Any], n: int) -> dict[str, Any]:
+    """The fields of a Problem that say what is asked of the tour, as plain Python values."""
+    checked: dict[str, Any] = {}
+    for key, value in asked.items():
+        if key in ("closed", "directed", "uncrossed", "longest"):
+            if not isinstance(value, bool | np.bool_):
+                raise InputError(f"{key} must be True or False, not {value!r}")
+            checked[key] = bool(value)
+        elif key in ("start", "end"):
+            checked[key] = None if value is None else _whole_number(value, 0, n - 1, key)
+        elif key in ("required_edges", "required_moves"):
+            checked[key] = tuple(map(tuple, checked_edges(value, n, key).tolist()))
+            if any(u == v for u, v in checked[key]):
+                raise InputError(f"a {key[:-1].replace('_', ' ')} must join two different vertices")
+        elif key == "given_steps":
+            checked[key] = _checked_steps(value, n)
+        elif key in ("symmetry", "minimise"):
+            checked[key] = value
+        else:
+            known = ["closed", "start", "end", "required_edges", "given_steps"]
+            raise unknown("argument", key, [*known, "directed", "required_moves", "longest"])
+    return checked
+
+
+def check_geometry(
+    name: str, board: Board | None, symmetry: str | None, uncrossed: bool, minimise: str | None
+) -> None:
+    """Refuses a question about lines and angles that makes no sense for the problem `name`."""
+    if symmetry not in (None, *SYMMETRIES):
+        raise unknown("symmetry", str(symmetry), SYMMETRIES)
+    if minimise not in (None, *MINIMISED):
+        raise unknown("thing to minimise", str(minimise), MINIMISED)
+    if board is None:
+        for flag, asked in ("symmetry", symmetry), ("uncrossed", uncrossed), ("minimise", minimise):
+            if asked:
+                raise InputError(f"--{flag} needs a flat board, and {name} has no coordinates")
+    elif symmetry and vertex_images(board, symmetry) is None:
+        is_oblong = symmetry == "quarter-turn" and board.rows != board.columns
+        why = "it is not square" if is_oblong else "that would put a square on a hole"
+        raise InputError(f"the board {name} has no {symmetry} symmetry: {why}")
+
+
+def _checked_steps(steps: object, n: int) -> dict[int, int]:
+    if not isinstance(steps, Mapping):
+        raise InputError("given_steps must map vertices to steps, such as {3: 0}")
+    return {
+        _whole_number(vertex, 0, n - 1, "a vertex in given_steps"): _whole_number(
+            step, 0, n - 1, "a step in given_steps"
+        )
+        for vertex, step in steps.items()
+    }
+
+
+def _whole_number(value: object, least: int, most: int, what: str) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        raise InputError(f"{what} must be a whole number from {least} to {most:,}, not {value!r}")
+    return int(value)
+
+
+# What a search minimises, and what that says of the value that users ask about.
+#
+# A tour's costs are counts, the first of which matters most:
+#
+#     longest    the vertices that it leaves out
+#     turns      the vertices that it does not pass straight, so the ends of an open tour too
+#     crossings  its crossings
+
+
+def value_of_cost(problem: Problem, first_cost: int) -> int:
+    """The moves, turns or crossings. A lower bound on the cost gives a bound on them."""
+    if problem.longest:
+        return problem.n - first_cost - (not problem.closed)
+    if problem.minimise == "turns" and not problem.closed:
+        return max(first_cost - 2, 0)
+    return first_cost

@@ -16,7 +16,7 @@ from models.model.declaration import Model, Offer, Options, Subject, declare
 from models.model.run import Run
 from models.model.solving import subject_of, tour_of
 from models.problem.graph import Graph
-from models.problem.problem import QUESTION_DEMANDS, Problem
+from models.problem.problem import QUESTION_CONSTRAINTS, Problem
 from models.problem.reduction import cycle_graph, tour_from_cycle
 from models.search.backtracking import backtracking
 from models.search.branch_and_bound import branch_and_bound
@@ -34,7 +34,7 @@ _DIRECTION = frozenset({"directed", "required_moves"})
 
 @dataclass(frozen=True)
 class _Member:
-    """It is used if its model declares all that the problem demands, and it suits the problem.
+    """It is used if its model declares all that the problem asks, and it suits the problem.
 
     suits     takes the problem, and whether every tour is wanted
     is_sure   it always answers, so the members after it need not be loaded
@@ -96,9 +96,9 @@ _MEMBERS = (
 
 
 def _members_for(problem: Problem, wants_all: bool) -> Iterator[_Member]:
-    demands = problem.demands - _DIRECTION
+    constraints = problem.constraints - _DIRECTION
     for member in _MEMBERS:
-        is_able = demands <= member.model.abilities and (member.model.exact or not wants_all)
+        is_able = constraints <= member.model.abilities and (member.model.exact or not wants_all)
         if is_able and member.suits(problem, wants_all):
             yield member
 
@@ -141,14 +141,14 @@ class _Portfolio(Model):
 def _auto(problem: Problem, run: Run) -> Iterator[_Member]:
     """The portfolio: the fastest way that we have to an answer.
 
-    It picks models by what the problem demands and by its structure. On a general graph, rotations
+    It picks models by what the problem asks and by its structure. On a general graph, rotations
     and sat-lazy take turns on one thread.
     """
     return _members_for(problem, run.wants_all)
 
 
 def _with_outer_steps_as_ends(problem: Problem) -> Problem:
-    """Given steps that only name the first and the last vertex need no model of positions."""
+    """Clues that only name the first and the last vertex need no model of positions."""
     steps = problem.given_steps
     ends = {0: problem.start, problem.n - 1: problem.end}
     if not steps or problem.n < 3 or problem.longest:
@@ -167,6 +167,6 @@ auto = declare(
     name="auto",
     takes="problem",
     given_steps=True,
-    handles=QUESTION_DEMANDS,
+    handles=QUESTION_CONSTRAINTS,
     imports=(*sat_lazy.imports, *rotations.imports, *branch_and_bound.imports, __name__),
 )

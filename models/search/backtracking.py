@@ -2,7 +2,7 @@
 
 A node is one placing of the piece, the start included, so a search that never goes back visits
 n nodes. By default this is the textbook's search: it goes back only when it has no move left,
-or when what was asked (an end, a required edge, a given step) is out of reach.
+or when what was asked (an end, a required edge, a clue) is out of reach.
 
 `prune=on` also looks ahead. Every vertex but the last needs a way in and a way out, so at most
 one unvisited vertex may be left with a single way, and none if the end is fixed.

@@ -17,8 +17,7 @@ from models import GaveUp, Problem, Run, Unsupported, tour_model
 from models.kernels.tiles.halving import SHORTEST_SIDE, Halving
 from models.kernels.tiles.seams import Square, beginning_at, seam_moves
 from models.problem.graph import Ints
-from models.problem.layouts import Board
-from models.problem.piece import KNIGHT
+from models.problem.layouts import KNIGHT, Board
 from models.search.backtracking import backtracking
 from models.search.walking.move_order import TEXTBOOK_ORDER
 

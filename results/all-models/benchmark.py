@@ -24,8 +24,8 @@ from models.formats.loading import ProblemOptions, load_problem, load_problems
 from models.model.choice import Choice
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
-from runners._records.machine import this_machine
 from runners._run.checked_run import RunResult, RunSettings, find_tour
+from runners._store.machine import this_machine
 
 CLOSED = ProblemOptions(closed=True)
 BOARDS = ["8", "12", "20", "30", "50"]

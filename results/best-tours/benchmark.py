@@ -13,14 +13,14 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from models.catalog import choose_model
 from models.formats.loading import ProblemOptions, load_problem
-from models.model.listing import Wanted
+from models.model.solving import Wanted
 from models.problem.problem import Problem
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits, Progress
-from runners._records.machine import this_machine
 from runners._run.best_tour import BestTour
 from runners._run.checked_run import RunResult, RunSettings, find_tour
 from runners._run.counting import many_tours
+from runners._store.machine import this_machine
 
 OURS, PLAIN = "branch-and-bound", "cpsat-circuit"
 ENCODINGS = ["sat-cuts", "sat-crt", "sat-elimination", "sat-position", PLAIN, "cpsat-mtz", OURS]

@@ -15,15 +15,15 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from models.catalog import built_in_models, choose_model
+from runners._check.batches import Batch, isolated_batch
+from runners._check.case_text import Case
+from runners._check.examination import examine
+from runners._check.planted_cases import PlantedCase
+from runners._check.probe import is_encoding
+from runners._check.trial import Candidate, Finding, Result
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
-from runners._records.machine import this_machine
-from runners._run.check.batches import Batch, isolated_batch
-from runners._run.check.case_text import Case
-from runners._run.check.examination import examine
-from runners._run.check.planted_cases import PlantedCase
-from runners._run.check.probe import is_encoding
-from runners._run.check.trial import Candidate, Finding, Result
+from runners._store.machine import this_machine
 
 _COUNTERS = ("sat-adder", "sat-lfsr", "sat-crt")
 _POSITIONS = (*_COUNTERS, "sat-unary")

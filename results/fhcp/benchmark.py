@@ -20,8 +20,8 @@ from models.catalog import choose_model
 from models.formats.loading import ProblemOptions, load_problems
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
-from runners._records.machine import this_machine
 from runners._run.checked_run import RunSettings, find_tour
+from runners._store.machine import this_machine
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from models.formats.loading import ProblemOptions, load_problem
 from models.model.gc_pause import collector_paused
 from models.model.run import Run
 from models.model.solving import subject_of
-from runners._records.machine import this_machine
+from runners._store.machine import this_machine
 
 REPEATS = 3
 # Two sides for each model, such that the formulas differ in size about tenfold.

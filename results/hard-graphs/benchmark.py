@@ -29,8 +29,8 @@ from models.catalog import choose_model  # noqa: E402
 from models.formats.loading import ProblemOptions, load_problems  # noqa: E402
 from runners._isolation.isolator import Isolator  # noqa: E402
 from runners._isolation.messages import Limits  # noqa: E402
-from runners._records.machine import this_machine  # noqa: E402
 from runners._run.checked_run import RunSettings, find_tour  # noqa: E402
+from runners._store.machine import this_machine  # noqa: E402
 
 # These use only public names, so they run in any version.
 SOLVE = """

@@ -22,9 +22,9 @@ from runners._experiment.experiment import Experiment
 from runners._experiment.family import Family
 from runners._experiment.workers import LocalWorkers
 from runners._isolation.isolator import START_METHOD_VARIABLE
-from runners._records.machine import this_machine
-from runners._records.record import Record
-from runners._records.store import Store
+from runners._store.machine import this_machine
+from runners._store.record import Record
+from runners._store.store import Store
 
 MODELS = ("warnsdorff", "sat-position", "cpsat-circuit")
 

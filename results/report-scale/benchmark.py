@@ -17,8 +17,8 @@ import psutil
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT))
 
-from runners._records.machine import this_machine  # noqa: E402
-from runners._records.record import FORMAT  # noqa: E402
+from runners._store.machine import this_machine  # noqa: E402
+from runners._store.record import FORMAT  # noqa: E402
 
 # Models and repeats. With one of each, every record has a row of its own in every table.
 SHAPES = [(10, 5), (10, 1), (1, 1)]

@@ -26,11 +26,11 @@ sys.path.insert(0, str(ROOT))
 from runners._experiment.experiment_file import read_experiment  # noqa: E402
 from runners._isolation.isolator import Isolator  # noqa: E402
 from runners._isolation.processes import peak_mb  # noqa: E402
-from runners._records.machine import this_machine  # noqa: E402
-from runners._records.record import FORMAT  # noqa: E402
-from runners._records.record_line import line_of  # noqa: E402
-from runners._records.store import RUNS, open_store  # noqa: E402
 from runners._run.checked_run import find_tour  # noqa: E402
+from runners._store.machine import this_machine  # noqa: E402
+from runners._store.record import FORMAT  # noqa: E402
+from runners._store.record_line import line_of  # noqa: E402
+from runners._store.store import RUNS, open_store  # noqa: E402
 
 RECORDS_PER_BOARD = 4 * 5 * 50
 EXPERIMENT = """

@@ -60,7 +60,7 @@ def run_figure(side: int, model: str, key: str) -> float:
 def machine() -> str:
     # A checkout is enough: the project need not be installed.
     sys.path.insert(0, str(ROOT))
-    from runners._records.machine import this_machine
+    from runners._store.machine import this_machine
 
     return "\n".join(f"- {key}: {value}" for key, value in this_machine().items())
 

@@ -16,7 +16,7 @@ from tabulate import tabulate
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT))
 
-from runners._records.machine import this_machine  # noqa: E402
+from runners._store.machine import this_machine  # noqa: E402
 
 SIDES = (200, 632, 2000)  # each has ten times the squares of the one before
 STYLES = ("grid", "moves", "steps", "json")

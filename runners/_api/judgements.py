@@ -13,8 +13,7 @@ from models.problem.layouts import NumberedGraph
 from models.problem.problem import Problem
 from runners._api.results import Answer, Printed
 from runners._run.checked_run import MAX_SEED
-from runners._run.option_kinds import POSITIVE, whole
-from runners._run.options import Option, ProblemKeywords
+from runners._run.options import POSITIVE, Option, ProblemKeywords, whole
 
 TourLike = str | os.PathLike[str] | Answer | Iterable[Any]
 

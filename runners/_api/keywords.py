@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast, get_type_hints
 
 from models.errors import InputError
 from models.formats.text_files import errors_in
-from models.model.user_files import being_loaded
+from models.model.choice import being_loaded
 from runners._run.options import options_in, values_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])

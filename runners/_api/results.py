@@ -11,9 +11,9 @@ from models.model.solving import Status
 from models.problem.graph import Ints
 from models.problem.problem import Problem
 from models.problem.reduction import counting_convention
-from runners._records.agreement import Verdict
 from runners._run.checked_run import RunResult
 from runners._run.search import Search
+from runners._store.agreement import Verdict
 
 # The keys of `Comparison.runs`, which are a promise. A record holds more.
 _RUN_KEYS = (

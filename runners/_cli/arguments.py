@@ -10,13 +10,16 @@ from models.errors import InputError
 from models.formats.loading import ProblemOptions
 from models.model.options import show_value
 from runners._run.checked_run import RunSettings
-from runners._run.option_kinds import POSITIVE, SWITCH, Kind, whole
 from runners._run.options import (
+    POSITIVE,
+    SWITCH,
+    Kind,
     ProblemKeywords,
     RunKeywords,
     options_in,
     problem_options_from,
     run_settings_from,
+    whole,
 )
 
 

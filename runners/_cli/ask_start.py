@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from models.errors import InputError
 from models.formats.loading import ProblemOptions, with_options
-from models.problem.notation import coordinate_name
+from models.problem.layouts import coordinate_name
 from models.problem.problem import Problem
 from runners._terminal.messages import say
 

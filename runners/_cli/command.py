@@ -12,8 +12,8 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from models.errors import InputError, InputWarning, describe_exception
+from runners._files import is_full_disk
 from runners._terminal.messages import Exit, say, until_the_pipe_closes
-from runners._terminal.write_errors import is_full_disk
 
 
 class Parser(argparse.ArgumentParser):

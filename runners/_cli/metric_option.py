@@ -8,8 +8,8 @@ from pathlib import Path
 import models
 from models.errors import InputError, unknown
 from models.model.choice import Choice
-from runners._records.record import Record
 from runners._report.metrics import MEASURED, TIME, find_metric
+from runners._store.record import Record
 from runners._terminal.messages import say
 
 # Only for "did you mean".

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from models.formats.tours.batches import format_tours, json_arrays
-from models.model.listing import Wanted
-from models.model.solving import Status
+from models.model.solving import Status, Wanted
 from models.problem.graph import Ints
 from models.problem.reduction import counting_convention
 from runners._cli.evidence import Evidence

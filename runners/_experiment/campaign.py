@@ -13,11 +13,11 @@ from runners._experiment.plan import Plan, PlannedRun
 from runners._experiment.progress import Meter
 from runners._experiment.skipping import Skipper
 from runners._experiment.workers import Finished, Workers
-from runners._records.agreement import Verdict
-from runners._records.changed_limits import reworded, standing_attempt
-from runners._records.record import Record
-from runners._records.request import RunKey
-from runners._records.store import Store
+from runners._store.agreement import Verdict
+from runners._store.changed_limits import reworded, standing_attempt
+from runners._store.record import Record
+from runners._store.request import RunKey
+from runners._store.store import Store
 
 _WAKE_SECONDS = 0.1
 

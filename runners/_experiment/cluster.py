@@ -14,8 +14,8 @@ from models.errors import InputError
 from models.model.solving import Status
 from runners._experiment.plan import PlannedRun
 from runners._experiment.workers import Finished, OnEnd
-from runners._records.machine import this_machine
 from runners._run.checked_run import RunResult
+from runners._store.machine import this_machine
 
 _CONNECT_SECONDS = 10
 _CENSUS_SECONDS = 1.0

@@ -10,8 +10,8 @@ from models.model.choice import Choice
 from models.model.solving import Status
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Progress
-from runners._records.machine import this_machine
 from runners._run.checked_run import RunResult, find_tour
+from runners._store.machine import this_machine
 
 _IDLE_SECONDS = 1.0
 _DEATH_SECONDS = 0.5

@@ -17,13 +17,18 @@ from models.model.solving import Status
 from models.problem.problem import question_words
 from runners._experiment.experiment import Experiment
 from runners._experiment.family import Family
-from runners._run.option_kinds import SWITCH, TEXT, WORD, Kind, one_of, whole
 from runners._run.options import (
+    SWITCH,
+    TEXT,
+    WORD,
     ExperimentKeywords,
+    Kind,
     ProblemKeywords,
     RunKeywords,
+    one_of,
     options_in,
     problem_options_from,
+    whole,
 )
 
 Table = dict[str, Any]

@@ -13,8 +13,8 @@ from models.formats.loading import ProblemOptions, load_problems
 from models.formats.text_files import errors_in
 from models.model.solving import Status
 from models.problem.problem import Problem
-from runners._records.distinct_titles import title_prefixes
-from runners._records.request import ProblemEntry
+from runners._store.distinct_titles import title_prefixes
+from runners._store.request import ProblemEntry
 
 MAX_RUNS = 1_000_000
 

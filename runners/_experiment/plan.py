@@ -13,11 +13,11 @@ from models.errors import InputError
 from models.model.choice import Choice
 from models.problem.problem import Problem
 from runners._experiment.family import Member, check_size, titled
-from runners._records.problem_facts import problem_facts
-from runners._records.record import Record
-from runners._records.request import ModelEntry, ProblemEntry, Request, RunKey, column_key, row_key
 from runners._run.checked_run import RunResult, RunSettings
 from runners._run.options import COMPARISON_DEFAULTS, Values, run_settings_from
+from runners._store.problem_facts import problem_facts
+from runners._store.record import Record
+from runners._store.request import ModelEntry, ProblemEntry, Request, RunKey, column_key, row_key
 
 
 @dataclass(frozen=True, slots=True, eq=False)

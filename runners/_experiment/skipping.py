@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from models.model.solving import Status
 from runners._experiment.plan import Plan, PlannedRun
-from runners._records.machine import this_machine
-from runners._records.record import Record
-from runners._records.request import ColumnKey, RowKey
 from runners._run.checked_run import RunResult
+from runners._store.machine import this_machine
+from runners._store.record import Record
+from runners._store.request import ColumnKey, RowKey
 
 
 class Skipper:

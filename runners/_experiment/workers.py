@@ -8,8 +8,8 @@ from typing import Protocol
 
 from runners._experiment.plan import PlannedRun
 from runners._isolation.isolator import Isolator
-from runners._records.machine import this_machine
 from runners._run.checked_run import RunResult, find_tour
+from runners._store.machine import this_machine
 
 
 @dataclass(frozen=True)

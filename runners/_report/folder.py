@@ -6,7 +6,7 @@ from pathlib import Path
 
 from models.errors import InputError
 from models.model.gc_pause import collector_paused
-from runners._records.agreement import Verdict
+from runners._files import is_full_disk, writing
 from runners._report.contents import Report, make_report
 from runners._report.formats.as_csv import csv_plot, csv_table
 from runners._report.formats.as_html import html_document
@@ -16,7 +16,7 @@ from runners._report.formats.as_pgfplots import pgfplots
 from runners._report.grid import Grid
 from runners._report.parts import Gallery, Part, Plot, Table
 from runners._report.tables.runs import write_runs
-from runners._terminal.write_errors import is_full_disk, writing
+from runners._store.agreement import Verdict
 
 TITLE = "Comparison of models"
 # A document with more would not open in a word processor. The table's CSV file has them all.

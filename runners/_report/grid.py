@@ -10,11 +10,11 @@ from operator import attrgetter
 from typing import TypeVar
 
 from models.model.solving import Status
-from runners._records.agreement import Finding, Verdict
-from runners._records.record import Record
 from runners._report.metrics import MEASURED, TIME, Metric
 from runners._report.parts import NO_SAT, PARTLY_NO_SAT
 from runners._report.wording import shareable
+from runners._store.agreement import Finding, Verdict
+from runners._store.record import Record
 
 SKIPPED = "skipped"
 _ANSWERS = (Status.FOUND, Status.INFEASIBLE)

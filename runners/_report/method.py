@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from models.model.solving import Status
-from runners._records.record import Record
 from runners._report.grid import Grid
 from runners._report.wording import listed, shareable
+from runners._store.record import Record
 from runners._terminal.messages import counted
 
 _HARDWARE = ("cpu", "cores", "memory", "system")

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from models.errors import unknown
-from runners._records.record import Record
 from runners._report.parts import NO_FIGURE, Cell
 from runners._report.wording import duration, figure, shareable
+from runners._store.record import Record
 
 MEASURED = {
     "seconds": "time (s)",

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from models.errors import InputError, unknown
 from models.model.solving import Status
-from runners._records.agreement import judge
-from runners._records.record import Record
-from runners._records.store import read_certifications, read_store
 from runners._report.grid import Grid, ModelColumn, column_key, grouped
 from runners._report.metrics import Metric
 from runners._report.wording import listed, shareable
+from runners._store.agreement import judge
+from runners._store.record import Record
+from runners._store.store import read_certifications, read_store
 from runners._terminal.messages import counted
 
 

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 
 from models.model.solving import Status
-from runners._records.agreement import Standing
 from runners._report.grid import Grid, ProblemRow, grouped
 from runners._report.wording import listed, shareable
+from runners._store.agreement import Standing
 from runners._terminal.messages import counted
 
 _MOST_FAULTS_OF_A_MODEL = 5

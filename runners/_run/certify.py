@@ -24,7 +24,7 @@ from models.problem.problem import Problem
 from runners._isolation.child import Channel
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
-from runners._records.record import Certification
+from runners._store.record import Certification
 
 _IMPORTS = ("runners._run.certify", "scipy.sparse.csgraph", "pysat.solvers", "dratify")
 

@@ -12,8 +12,7 @@ from models.model.run import Run, Statistic
 from models.model.solving import Outcome, Status, solve
 from models.no_tour.presolve import presolve
 from models.problem.graph import Ints
-from models.problem.objective import value_of_cost
-from models.problem.problem import Problem
+from models.problem.problem import Problem, value_of_cost
 from runners._isolation.child import Channel
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Ending, Limits, Progress

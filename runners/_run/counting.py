@@ -13,10 +13,9 @@ from models.catalog import choose_model
 from models.checker import find_fault_among
 from models.errors import InputError
 from models.model.choice import Choice
-from models.model.listing import Wanted, list_or_count
+from models.model.declaration import TallyingModel
 from models.model.run import Run
-from models.model.solving import Outcome, Status
-from models.model.tallying import TallyingModel
+from models.model.solving import Outcome, Status, Wanted, list_or_count
 from models.problem.graph import Ints
 from models.problem.problem import Problem
 from runners._isolation.child import Channel
@@ -28,7 +27,7 @@ from runners._run.checked_run import Rejected, RunResult, RunSettings, begin, re
 _FEW_VERTICES = 64
 _FEW_SPARE_EDGES = 14
 _FEW_TOURS = 100
-# A listing, or a count with given steps, keeps all its layers, and shows nothing until then.
+# A listing, or a count with clues, keeps all its layers, and shows nothing until then.
 _STATES_TO_KEEP = 10_000_000
 
 

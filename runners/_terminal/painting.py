@@ -20,11 +20,10 @@ from numpy.typing import NDArray
 from models.checker import Fault, crossings, turns
 from models.formats.tours.writing import label_namer
 from models.problem.graph import Ints
-from models.problem.layouts import Board
-from models.problem.notation import column_letters
+from models.problem.layouts import Board, column_letters
 from models.problem.problem import Problem
+from runners._files import written_whole
 from runners._terminal.messages import counted
-from runners._terminal.write_errors import writing
 
 Points = NDArray[np.floating[Any]]
 
@@ -133,9 +132,11 @@ class Canvas:
         # Without a date, the same tour gives the same file.
         undated = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}.get(path.suffix.lower())
         dpi = 300 if max(self.figure.get_size_inches()) < 12 else 150
-        with writing(path), mpl.rc_context(_SETTINGS), warnings.catch_warnings():
+        with written_whole(path) as draft, mpl.rc_context(_SETTINGS), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            self.figure.savefig(path, dpi=dpi, pad_inches=0.05, facecolor="white", metadata=undated)
+            self.figure.savefig(
+                draft, dpi=dpi, pad_inches=0.05, facecolor="white", metadata=undated
+            )
 
     def _at(self, vertices: Any) -> Points:
         return self._place(self._labels(np.asarray(vertices, dtype=np.int64)))

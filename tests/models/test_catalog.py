@@ -9,9 +9,9 @@ import pytest
 from models import InputError, catalog, cnf_model, tour_model
 from models.catalog import built_in_models, choose_declared, choose_model, choose_models
 from models.model import version
+from models.model.choice import models_in
 from models.model.run import Run
 from models.model.solving import solve
-from models.model.user_files import models_in
 from tests.oracle import board
 
 ONE = """from models import tour_model

@@ -9,8 +9,7 @@ import pytest
 
 from models import checker
 from models.checker import find_fault
-from models.problem.layouts import Board
-from models.problem.piece import Piece
+from models.problem.layouts import Board, Piece
 from models.problem.problem import Problem
 from tests.oracle import random_problem
 

@@ -6,7 +6,7 @@ import pytest
 
 from models import InputError, tour_model
 from runners.api import certify, check, compare, count, solve, verify
-from tests.runners.run.verify.test_tour_shapes import GRID, SWAPPED, squares, table
+from tests.runners.verify.test_tour_shapes import GRID, SWAPPED, squares, table
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,7 @@ from models.errors import InputError
 from runners import api, verify
 from tests import geometry_oracle as oracle
 
-SAMPLES = Path(__file__).parent / "run" / "verify" / "samples"
+SAMPLES = Path(__file__).parent / "verify" / "samples"
 HCP = "TYPE : HCP\nDIMENSION : 5\nEDGE_DATA_SECTION\n1 3\n3 5\n5 2\n2 4\n4 1\n1 2\n-1\nEOF\n"
 
 

@@ -21,7 +21,7 @@ class Descent:
         self._solving = solving
         self._counters = [_Counter(solving.formula, cost) for cost in solving.formula.costs]
 
-    def demand_better(self, value: Value) -> None:
+    def require_better(self, value: Value) -> None:
         """From now on no cost is higher unless an earlier one is lower, and some cost is lower."""
         lower: list[int] = []
         for counter in self._counters:

@@ -78,7 +78,7 @@ class CnfModel(UsesSatSolver, Encoding[Formula]):
                 if not offer(variables.decode(value)):
                     return
                 if formula.costs:
-                    descent.demand_better(value)
+                    descent.require_better(value)
                     run.bound_cost(descent.bound)
                 else:
                     formula.add(-variables[pair] for pair in variables.chosen(value))

@@ -15,7 +15,7 @@ Fixed = list[tuple[int, int]]
 
 
 def fixed_steps(problem: Problem, rule: Root = "min-degree") -> Fixed:
-    """The start, the end and the given steps. A closed tour without any begins at a root."""
+    """The start, the end and the clues. A closed tour without any begins at a root."""
     ends = [(problem.start, 0), (problem.end, problem.n - 1)]
     fixed = [(vertex, step) for vertex, step in ends if vertex is not None]
     fixed += problem.given_steps.items()

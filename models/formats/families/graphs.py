@@ -14,8 +14,7 @@ import numpy as np
 
 from models.errors import InputError, unknown
 from models.problem.graph import MAX_VERTICES, Ints
-from models.problem.layouts import NumberedGraph
-from models.problem.piece import KNIGHT, Piece
+from models.problem.layouts import KNIGHT, NumberedGraph, Piece
 from models.problem.problem import Problem
 
 _MAX_PROBLEMS = 10_000

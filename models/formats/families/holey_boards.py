@@ -17,9 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.errors import InputError, unknown
-from models.problem.layouts import Board
-from models.problem.notation import parse_size
-from models.problem.piece import Piece
+from models.problem.layouts import Board, Piece, parse_size
 from models.problem.problem import Problem
 
 MAX_SQUARES = 250_000

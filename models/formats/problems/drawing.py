@@ -15,8 +15,7 @@ from models.formats.problems.source import Source
 from models.formats.problems.string_arrays import rows_in_source
 from models.formats.spreadsheets import refuse_error_values
 from models.formats.text_files import quoted
-from models.problem.layouts import Board, check_board_size
-from models.problem.piece import Piece
+from models.problem.layouts import Board, Piece, check_board_size
 from models.problem.problem import Problem
 
 _ENDS = {"s": "start", "e": "end"}

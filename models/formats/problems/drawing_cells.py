@@ -11,8 +11,7 @@ from models.formats.blank_cells import BLANK, aligned_cells, blanks_matter
 from models.formats.frames import is_axis, plain_signs
 from models.formats.text_files import numbered_lines, quoted
 from models.problem.graph import MAX_VERTICES
-from models.problem.layouts import check_board_size
-from models.problem.notation import column_letters
+from models.problem.layouts import check_board_size, column_letters
 
 _SEPARATORS = "|;,\t"
 _WRAPPING = "\"'[](){}`"

@@ -7,7 +7,7 @@ from models.errors import InputError
 from models.formats.problems import asp_facts, dimacs, drawing, edge_list, graph6, graphml, tsplib
 from models.formats.problems.source import Source
 from models.formats.text_files import errors_in, read_text, source_name
-from models.problem.piece import Piece
+from models.problem.layouts import Piece
 from models.problem.problem import Problem
 
 # Each gives a file's problems, or none if the file is not in its format. The last takes any text.

@@ -4,8 +4,7 @@ import warnings
 from dataclasses import dataclass
 
 from models.errors import InputWarning
-from models.problem.layouts import NumberedGraph
-from models.problem.piece import KNIGHT, Piece
+from models.problem.layouts import KNIGHT, NumberedGraph, Piece
 from models.problem.problem import Problem
 
 

@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.problem.graph import Ints
-from models.problem.layouts import Board, NumberedGraph
-from models.problem.notation import coordinate_name
+from models.problem.layouts import Board, NumberedGraph, coordinate_name
 from models.problem.problem import Problem
 
 STYLES = ("grid", "moves", "steps")
@@ -76,7 +75,7 @@ def tour_as_list(problem: Problem, tour: Ints) -> list[Any]:
 
 
 def format_board(problem: Problem, board: Board) -> str:
-    """A drawing that reads back as the problem's board, ends and given steps."""
+    """A drawing that reads back as the problem's board, ends and clues."""
     marks = {problem.start: "S", problem.end: "E", -1: "#"}
     marks |= {vertex: str(step + 1) for vertex, step in problem.given_steps.items()}
     width = max(map(len, marks.values()))

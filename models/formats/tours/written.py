@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from models.formats.loading import ProblemOptions
 from models.problem.graph import Ints
-from models.problem.piece import KNIGHT, parse_piece
+from models.problem.layouts import KNIGHT, parse_piece
 from models.problem.problem import Problem
 
 # In a grid, a cell that holds `symbols[i]` has the value FIRST_SYMBOL - i.

@@ -8,7 +8,7 @@ from typing import Any
 from models.no_tour.verifier import arguments, crowding, frontier, one_way
 from models.no_tour.verifier.data import Finding, Rejected, fields, require
 from models.no_tour.verifier.drat import check_refutation
-from models.no_tour.verifier.statement import Statement, statement_of, unstated_demands
+from models.no_tour.verifier.statement import Statement, statement_of, unstated_constraints
 
 NAME = "knights-tour-lab: no tour"
 _LATEST_FORMAT = 2
@@ -72,7 +72,7 @@ def check(folder: Path, asked: Any = None, one_based: bool = False) -> tuple[Sta
     problem = Statement(document["problem"], one_based)
     require(problem.has_direction == (version == 2), "format 2, and no other, has direction")
     if asked is not None:
-        meant, unstated = statement_of(asked), unstated_demands(asked)
+        meant, unstated = statement_of(asked), unstated_constraints(asked)
         if respect := problem.difference(meant):
             raise Rejected(f"it is about a problem with another {respect} ({problem.title()})")
         require(not unstated, f"it is about a problem without {unstated}")

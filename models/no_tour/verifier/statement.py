@@ -252,13 +252,15 @@ def vertex_numbers(problem: Any) -> Numbers:
     return np.asarray(problem.layout.cells if problem.board else problem.layout.numbers)
 
 
-def unstated_demands(problem: Any) -> str:
+def unstated_constraints(problem: Any) -> str:
     """What a `Problem` asks that no certificate can state, in words."""
-    return " and ".join(sorted(problem.demands.difference(_ASKED, _DIRECTION))).replace("_", " ")
+    return " and ".join(sorted(problem.constraints.difference(_ASKED, _DIRECTION))).replace(
+        "_", " "
+    )
 
 
 def stored_form(problem: Any) -> dict[str, Any]:
-    """A `Problem` as it was read, without its graph and its unstated demands."""
+    """A `Problem` as it was read, without its graph and its unstated constraints."""
     layout, names = problem.layout, vertex_numbers(problem)
     if problem.board:
         stored = {

@@ -10,11 +10,11 @@ from typing import Annotated
 
 import numpy as np
 
+from models.model.declaration import tour_model
 from models.model.run import Run
-from models.model.tour_function import tour_model
 from models.problem.geometry import symmetry_obstacle
 from models.problem.graph import Ints
-from models.problem.problem import QUESTION_DEMANDS, Problem
+from models.problem.problem import QUESTION_CONSTRAINTS, Problem
 
 # About as long as a step of the other search takes.
 _NODES_OF_A_TURN = 300
@@ -22,7 +22,7 @@ _NODES_OF_A_TURN = 300
 
 @tour_model(
     exact=True,
-    handles=QUESTION_DEMANDS,
+    handles=QUESTION_CONSTRAINTS,
     imports=(f"{__package__}.regions", f"{__package__}.tree"),
 )
 def branch_and_bound(

@@ -3,9 +3,8 @@
 from typing import Annotated
 
 from models.errors import InputError
-from models.model.declaration import Options, declare
+from models.model.declaration import Options, Tally, TallyingModel, declare
 from models.model.run import Run
-from models.model.tallying import Tally, TallyingModel
 from models.problem.problem import Problem
 
 

@@ -12,14 +12,14 @@ from models.kernels.frontier.diagram import Ranking, diagram_of
 from models.kernels.frontier.layers import budget, count_cycles, is_plainly_without_cycle
 from models.kernels.frontier.numbering import Numbering
 from models.kernels.frontier.order import Plan, plan_for
+from models.model.declaration import Tally
 from models.model.run import Run
-from models.model.tallying import Tally
 from models.problem.graph import Graph, Ints
 from models.problem.problem import Problem
 from models.problem.reduction import cycle_graph, reverse_is_a_tour, tour_from_cycle
 
 _STEPS_IN_A_BATCH = 100_000
-# Up to here, testing each cycle against the given steps beats putting steps into the states.
+# Up to here, testing each cycle against the clues beats putting steps into the states.
 _MOST_CYCLES_TO_SIFT = 20_000_000
 _COST_OF_A_SPLIT_STATE = 20
 _SECONDS_BETWEEN_RECORDS = 0.05
@@ -112,7 +112,7 @@ class FrontierTally(Tally):
         tours = self._ranking.cycles(ranks // self._tours_a_cycle)
         if self._numbering:
             return self._numbering.in_order(tours)[0][:, : problem.n]
-        if problem.demands != {"closed"}:
+        if problem.constraints != {"closed"}:
             tours = np.array([tour_from_cycle(problem, cycle) for cycle in tours])
         return np.where((ranks % self._tours_a_cycle == 1)[:, None], tours[:, ::-1], tours)
 

@@ -15,8 +15,7 @@ from typing import Annotated, Any, Literal
 
 from models import Graph, Run
 from models.backends.sat.program import UsesSatSolver
-from models.model.declaration import declare
-from models.model.tour_function import TourFunction
+from models.model.declaration import TourFunction, declare
 from models.problem.graph import Ints
 from models.search.sat_lazy.settings import Settings
 from models.search.turns import Turns

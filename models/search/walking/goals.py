@@ -1,4 +1,4 @@
-"""Given steps as goals: a path is worth following only while it can be at the next on time."""
+"""Clues as goals: a path is worth following only while it can be at the next on time."""
 
 from collections.abc import Mapping
 from itertools import pairwise

@@ -76,7 +76,7 @@ class NextMoves:
         return urgent if spare == -1 else []
 
     def _as_asked(self, vertex: int, step: int, moves: list[int]) -> list[int]:
-        """The moves that keep to the required edges and the given steps."""
+        """The moves that keep to the required edges and the clues."""
         for partner in self._walk.partners.get(vertex, ()):
             if not self._visited[partner]:
                 moves = [partner] if partner in moves else []

@@ -17,7 +17,7 @@ class Walk:
     """A path through all vertices.
 
     partners      for each vertex on a required edge, the vertices that it must be next to
-    vertex_at     the vertex at each given step
+    vertex_at     the vertex at each clue
     goals         for the steps before those, what the path must be able to reach
     barred_first  vertices that may not follow the start: other walks find those cycles reversed
     """

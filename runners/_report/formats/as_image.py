@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.lines import Line2D
 
+from runners._files import writing
 from runners._report.formats.board_image import draw_board
 from runners._report.formats.fitting import wrap
 from runners._report.formats.latex_text import code_point
 from runners._report.parts import COLOURS, Gallery, Panel, Plot, Series
-from runners._terminal.write_errors import writing
 
 _MARKERS = "os^Dv*PX<>ph"
 _DASHES = ("-", "--", "-.", ":", (0, (6, 1.5, 1, 1.5, 1, 1.5)))

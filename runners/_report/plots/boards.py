@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
-from runners._records.problem_facts import squares_in
-from runners._records.store import read_tours
 from runners._report.grid import Grid, ModelColumn, ProblemRow, grouped
 from runners._report.parts import BoardPicture, Gallery
 from runners._report.tables.success import fair_starts
 from runners._report.wording import shareable
+from runners._store.problem_facts import squares_in
+from runners._store.store import read_tours
 
 _MOST_PICTURES = 12
 _ANSWERS = {True: "", False: ": no tour", None: ": undecided"}

@@ -1,10 +1,10 @@
 """The answer to each problem, and the evidence for it."""
 
-from runners._records.agreement import Finding, Standing
 from runners._report.grid import Grid, Repeats
 from runners._report.parts import Cell, Table
 from runners._report.verdict import NO_TOUR, short_reason
 from runners._report.wording import listed, shareable
+from runners._store.agreement import Finding, Standing
 
 
 def agreement_table(grid: Grid) -> Table:

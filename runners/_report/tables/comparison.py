@@ -4,13 +4,13 @@ import math
 import re
 from dataclasses import replace
 
-from runners._records.agreement import Standing
 from runners._report.estimates import tie_rule, ties_with_best
 from runners._report.grid import SKIPPED, Grid, ProblemRow, Repeats, sat_mark
 from runners._report.metrics import TIME, Metric
 from runners._report.parts import NO_FIGURE, NOT_RUN, Cell, Table
 from runners._report.published import Published
 from runners._report.tables.models import solver_lines
+from runners._store.agreement import Standing
 
 _SIGNS = {
     "/": "k/n: k of the n repeats were solved.",

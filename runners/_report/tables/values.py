@@ -3,10 +3,10 @@
 import math
 from dataclasses import replace
 
-from runners._records.record import Record
 from runners._report.grid import Grid, Repeats, sat_mark
 from runners._report.metrics import TIME
 from runners._report.parts import NO_FIGURE, Cell, Table, count_cell
+from runners._store.record import Record
 
 
 def median_run(runs: Repeats) -> Record:

@@ -17,12 +17,12 @@ from models.backends.mip.solving import Solving
 from models.catalog import choose_declared, choose_model
 from models.checker import rank_of, value_of
 from models.model.solving import solve
-from runners._run.check.batches import findings_of
-from runners._run.check.examination import Examination, _stages
-from runners._run.check.planted_cases import PlantedCase
-from runners._run.check.trial import Candidate, Result
+from runners._check.batches import findings_of
+from runners._check.examination import Examination, _stages
+from runners._check.planted_cases import PlantedCase
+from runners._check.trial import Candidate, Result
+from runners._export.exporting import export_all
 from runners._run.checked_run import RunSettings
-from runners._run.export.exporting import export_all
 from tests.models.test_questions import agrees_on_the_best, cases
 from tests.oracle import board, checked_count, checked_outcome
 

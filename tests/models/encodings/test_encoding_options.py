@@ -1,4 +1,4 @@
-"""The contract suite runs each encoding's defaults. Here are the options and the given steps."""
+"""The contract suite runs each encoding's defaults. Here are the options and the clues."""
 
 import random
 from dataclasses import replace

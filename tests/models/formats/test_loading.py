@@ -5,9 +5,7 @@ import pytest
 
 from models.errors import InputError
 from models.formats.loading import ProblemOptions, load_problems
-from models.problem.layouts import Board
-from models.problem.notation import chess_name
-from models.problem.piece import Piece
+from models.problem.layouts import Board, Piece, chess_name
 from tests.oracle import board
 
 

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from models.kernels.routes import Routes
-from models.problem.layouts import Board
-from models.problem.piece import Piece
+from models.problem.layouts import Board, Piece
 
 
 def every_route(board, route, end, rightward):

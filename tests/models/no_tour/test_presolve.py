@@ -13,8 +13,7 @@ from models.no_tour.arguments import PRESOLVE, find_reason
 from models.no_tour.presolve import presolve
 from models.no_tour.verifier.data import pieces
 from models.no_tour.verifier.statement import Statement
-from models.problem.layouts import Board
-from models.problem.piece import Piece
+from models.problem.layouts import Board, Piece
 from models.problem.problem import Problem
 from tests.oracle import board, brute_force_count, random_problem
 

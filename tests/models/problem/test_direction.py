@@ -78,7 +78,7 @@ def test_direction_is_part_of_the_identity():
     ]
     assert len({problem.digest() for problem in problems}) == len(problems)
     assert problems[1].digest() == Problem.from_edges(3, RING[::-1] * 2, directed=True).digest()
-    assert (problems[1].title(), problems[1].demands) == ("graph directed open", {"directed"})
+    assert (problems[1].title(), problems[1].constraints) == ("graph directed open", {"directed"})
 
 
 def test_a_further_demand_is_not_dropped_in_the_reduction():

@@ -18,9 +18,9 @@ from runners._experiment.campaign import Campaign
 from runners._experiment.experiment import Experiment
 from runners._experiment.family import Family
 from runners._experiment.workers import Finished
-from runners._records.record_line import line_of
-from runners._records.store import new_folder, open_store, read_store
 from runners._run.checked_run import RunResult
+from runners._store.record_line import line_of
+from runners._store.store import new_folder, open_store, read_store
 from tests.watching import stored_lines
 
 MINE = "from models import tour_model\n@tour_model\ndef mine(problem, k={}):\n    return None\n"

@@ -12,7 +12,7 @@ from runners._experiment import cluster
 from runners._experiment.campaign import Campaign
 from runners._experiment.experiment import Experiment
 from runners._experiment.family import Family
-from runners._records.store import Store, open_store
+from runners._store.store import Store, open_store
 from tests.watching import MISBEHAVING, is_gone, stored_lines, wait_until
 
 pytest.importorskip("distributed")

@@ -6,10 +6,10 @@ import random
 from dataclasses import asdict
 
 from models.model.solving import Status
-from runners._records.agreement import judge
-from runners._records.record import FORMAT, Record
 from runners._report.grid import Grid
 from runners._report.terminal import grid_text
+from runners._store.agreement import judge
+from runners._store.record import FORMAT, Record
 
 MACHINE = {"cpu": "Chip A", "cores": "4", "memory": "8 GB", "system": "Linux", "python": "3.11.0"}
 

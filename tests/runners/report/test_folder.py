@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from models.model.solving import Status
-from runners._records.agreement import judge
 from runners._report import folder
 from runners._report.folder import write_report
+from runners._store.agreement import judge
 from tests.runners.report.made_up_runs import (
     awkward_campaign,
     read_csv,

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 from models.problem.layouts import Board
 from models.problem.problem import Problem
-from runners._records.problem_facts import problem_facts
 from runners._report.plots.boards import start_maps
 from runners._report.tables.success import success_table
+from runners._store.problem_facts import problem_facts
 from tests.runners.report.made_up_runs import by_name, grid, run
 
 OPEN = Problem("8x8", Board.rectangle(8, 8))

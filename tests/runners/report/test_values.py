@@ -1,11 +1,11 @@
 import pytest
 
 from runners._isolation.messages import Limits
-from runners._records.agreement import judge
-from runners._records.changed_limits import under_limits
 from runners._report.plots.progress import progress_plot
 from runners._report.tables.values import value_table
 from runners._report.verdict import verdict_sentences
+from runners._store.agreement import judge
+from runners._store.changed_limits import under_limits
 from tests.runners.report.made_up_runs import grid, run
 
 

@@ -37,7 +37,7 @@ def test_a_new_certificate_replaces_the_old_one_and_nothing_else(isolator, tmp_p
         (board("5"), Limits(), "found a tour"),
         (BY_SOLVER, Limits(1e-6), "time limit"),
         (BY_SOLVER, Limits(None, 1), "memory limit"),
-        (replace(BY_SOLVER, given_steps={0: 0}), Limits(), "given steps"),
+        (replace(BY_SOLVER, given_steps={0: 0}), Limits(), "clues"),
     ],
 )
 def test_a_failure_leaves_no_certificate(isolator, tmp_path, problem, limits, words):

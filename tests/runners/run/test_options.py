@@ -8,8 +8,14 @@ from models.errors import InputError
 from models.formats.loading import ProblemOptions
 from runners import api, compare
 from runners._experiment.experiment_file import read_experiment
-from runners._run.option_kinds import POSITIVE, SWITCH, whole
-from runners._run.options import CompareKeywords, ProblemKeywords, options_in
+from runners._run.options import (
+    POSITIVE,
+    SWITCH,
+    CompareKeywords,
+    ProblemKeywords,
+    options_in,
+    whole,
+)
 
 
 @pytest.mark.parametrize("name", options_in(CompareKeywords))

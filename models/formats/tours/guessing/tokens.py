@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from models.formats.tours.guessing.markup import BREAK, JOINED
 from models.formats.tours.written import LARGEST
-from models.problem.notation import column_index
+from models.problem.layouts import column_index
 
 Numbers = NDArray[np.int64]
 

@@ -7,8 +7,7 @@ from models.errors import InputError
 from models.formats.problems.files import parse_problems
 from models.formats.problems.source import Source
 from models.formats.tours.writing import format_tour
-from models.problem.layouts import Board
-from models.problem.piece import Piece
+from models.problem.layouts import Board, Piece
 from models.problem.problem import Problem
 
 ROWS = ["#....", ".S...", ".....", "...E#"]
@@ -154,7 +153,7 @@ def test_the_same_board_however_it_is_saved(text, hole):
         ("----\n-#--\n----", None, "--hole"),
         ("xo-\nxxx\nxxx", "-", "'o' and 'x'"),
         (".,,.\n.,.,.", None, "a blank"),
-        (labelled("", "4321"), None, "labels or given steps"),
+        (labelled("", "4321"), None, "labels or clues"),
         ("S..\n..S", None, "the start S appears 2 times"),
         ("5 . .\n. . 5", None, "step 5 appears 2 times"),
         ("5 . .\n. . 05", None, "step 5 appears 2 times"),

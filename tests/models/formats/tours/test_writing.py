@@ -3,8 +3,7 @@ import pytest
 
 from models.formats.tours import writing as tour_text
 from models.formats.tours.writing import format_tour, label_namer
-from models.problem.layouts import Board, NumberedGraph
-from models.problem.notation import chess_name
+from models.problem.layouts import Board, NumberedGraph, chess_name
 from models.problem.problem import Problem
 
 HOLEY = Problem("holey", Board(2, 3, np.array([0, 1, 2, 4, 5])))

@@ -1,0 +1,93 @@
+"""What one command asked for: a line of `requests.jsonl`.
+
+Records never change, so only the requests can tell which of a folder's runs are still wanted.
+"""
+
+import os
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from models.model.solving import Status
+from runners._isolation.messages import Limits
+from runners._store.distinct_titles import without_prefix
+from runners._store.record import Record
+
+RowKey = tuple[str, str]
+ColumnKey = tuple[str, tuple[tuple[str, str], ...], str, int]
+
+
+class RunKey(NamedTuple):
+    """Runs with equal keys are attempts at the same thing. Limits and labels are no part of it."""
+
+    row: RowKey
+    column: ColumnKey
+    seed: int
+    repeat: int
+    presolve: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ProblemEntry:
+    """A problem. `shown` is its title in tables, and `source` its file, if any."""
+
+    problem: str
+    problem_id: str
+    shown: str
+    instance: str
+    family: str
+    expected: Status | None
+    source: str
+    random_starts: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class ModelEntry:
+    """A model with its options. `source` is the user's file that defines it, if any."""
+
+    model: str
+    label: str
+    name: str
+    options: dict[str, str]
+    model_version: str
+    twin: int
+    source: str
+    description: str = ""
+    citation: str = ""
+
+
+def row_key(row: ProblemEntry | Record) -> RowKey:
+    # A title gains a folder when a namesake joins the comparison, and is still the same problem.
+    return row.problem_id, without_prefix(row.problem)
+
+
+def column_key(column: ModelEntry | Record) -> ColumnKey:
+    return column.name, tuple(sorted(column.options.items())), column.model_version, column.twin
+
+
+def run_key(record: Record) -> RunKey:
+    return RunKey(row_key(record), column_key(record), record.seed, record.repeat, record.presolve)
+
+
+@dataclass(frozen=True)
+class Request:
+    rows: tuple[ProblemEntry, ...]
+    columns: tuple[ModelEntry, ...]
+    seeds: tuple[int, ...]
+    presolve: bool
+    limits: Limits
+
+    def seen_from(self, folder: Path) -> Self:
+        """With relative sources, a file is still itself after it has moved with the folder."""
+
+        @cache
+        def relative(source: str) -> str:
+            try:
+                return source and Path(os.path.relpath(source, folder.resolve())).as_posix()
+            except ValueError:  # it is on another drive
+                return Path(source).as_posix()
+
+        rows = tuple(replace(row, source=relative(row.source)) for row in self.rows)
+        columns = tuple(replace(c, source=relative(c.source)) for c in self.columns)
+        return replace(self, rows=rows, columns=columns)

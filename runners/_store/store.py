@@ -1,0 +1,157 @@
+"""A folder of runs: reading it, and adding to it."""
+
+import json
+import os
+import re
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from itertools import chain, count
+from pathlib import Path
+
+from models.errors import InputError
+from models.model.gc_pause import collector_paused
+from models.problem.graph import Ints
+from runners._files import writing
+from runners._store.agreement import Verdict, judge
+from runners._store.current_runs import current_records
+from runners._store.json_lines import append_line, mend_last_line, read_lines, reader_of
+from runners._store.record import Certification, Record
+from runners._store.record_line import RecordReader, line_of, tour_in
+from runners._store.request import Request, RunKey, run_key
+
+RUNS = "runs.jsonl"
+REQUESTS = "requests.jsonl"
+CERTIFICATES = "certificates.jsonl"
+_DEFAULT_PARENT = Path("results", "runs")
+
+
+class Store:
+    """Every attempt at every run, without the tours. With no folder, it is kept in memory alone."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder
+        self.attempts: dict[RunKey, list[Record]] = {}
+        self._requests: list[Request] = []
+        if folder:
+            with collector_paused():
+                for record in read_lines(folder / RUNS, RecordReader()):
+                    self._remember(record)
+            self._requests += read_lines(folder / REQUESTS, reader_of(Request))
+
+    def add_request(self, request: Request) -> None:
+        if self.folder:
+            request = request.seen_from(self.folder)
+        if self._requests[-1:] != [request]:
+            if self.folder:
+                append_line(self.folder / REQUESTS, asdict(request))
+            self._requests.append(request)
+
+    def add_run(self, record: Record, tour: Ints | None) -> None:
+        if self.folder:
+            append_line(self.folder / RUNS, line_of(record, tour))
+        self._remember(record)
+
+    def current_records(self) -> list[Record]:
+        """The runs that reports show: superseded runs and old versions are left out."""
+        return current_records(self.attempts, self._requests)
+
+    def judge(self, records: Iterable[Record]) -> Verdict:
+        """Every stored certificate and tour is evidence, whether its run is current or not."""
+        certifications = read_certifications(self.folder) if self.folder else []
+        return judge(records, certifications, self.tours())
+
+    def tours(self) -> Iterator[Record]:
+        """Every run that found a tour, current or not."""
+        runs = chain.from_iterable(self.attempts.values())
+        return (run for run in runs if run.has_tour)
+
+    def _remember(self, record: Record) -> None:
+        self.attempts.setdefault(run_key(record), []).append(record)
+
+
+@contextmanager
+def open_store(folder: Path | None) -> Iterator[Store]:
+    """The store, for writing. The system frees its lock however the process ends."""
+    from filelock import FileLock, Timeout
+
+    if folder is None:
+        yield Store()
+        return
+    lock = FileLock(folder / ".lock")
+    try:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            lock.acquire(timeout=0)
+            # Reading comes first: a newer format must be refused untouched.
+            store = Store(folder)
+            read_certifications(folder)
+            (folder / RUNS).open("ab").close()
+            for name in (RUNS, REQUESTS, CERTIFICATES):
+                with writing(folder / name):
+                    mend_last_line(folder / name)
+        except Timeout:
+            raise InputError(
+                f"another command is writing to {folder}: wait for it, or give another --out"
+            ) from None
+        except OSError as error:
+            raise _unwritable(folder, error) from None
+        yield store
+    finally:
+        lock.release()
+
+
+def new_folder() -> Path:
+    """A folder under results/runs that no other command has, even in the same second."""
+    stamp = time.strftime("%Y-%m-%d-%H%M%S")
+    try:
+        _DEFAULT_PARENT.mkdir(parents=True, exist_ok=True)
+        for number in count(1):
+            folder = _DEFAULT_PARENT / (stamp if number == 1 else f"{stamp}-{number}")
+            with suppress(FileExistsError):
+                folder.mkdir()
+                break
+    except OSError as error:
+        raise _unwritable(_DEFAULT_PARENT, error) from None
+    return folder
+
+
+def _unwritable(folder: Path, error: OSError) -> InputError:
+    file = f"{error.filename}: " if error.filename not in (None, str(folder)) else ""
+    cause = "it is a file" if os.path.isfile(folder) else f"{file}{error.strerror}"
+    return InputError(f"cannot store runs in {folder}: {cause}; give another folder with --out")
+
+
+def read_store(folder: Path) -> Store:
+    """The store, for reading. It needs no lock, since a torn last line is left out."""
+    if not (folder / RUNS).is_file():
+        cause = f"it has no {RUNS}" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder} is not a folder of runs: {cause}")
+    return Store(folder)
+
+
+def read_certifications(folder: Path | str) -> list[Certification]:
+    """The latest attempt at each problem."""
+    attempts = read_lines(Path(folder, CERTIFICATES), reader_of(Certification))
+    return list({attempt.problem_id: attempt for attempt in attempts}.values())
+
+
+def read_tours(folders: Iterable[Path], runs: Iterable[Record]) -> dict[str, list[list[int]]]:
+    """The tours of a few runs on boards, by problem id. A line may have been stored without."""
+    wanted = {(run.problem_id, run.finished) for run in runs}
+    stamps = re.compile(
+        "|".join(re.escape(finished) for _, finished in wanted if finished).encode()
+    )
+    tours: dict[str, list[list[int]]] = {}
+    for folder in folders if stamps.pattern else ():
+        with (folder / RUNS).open("rb") as lines:
+            for text in filter(stamps.search, lines):
+                with suppress(ValueError, KeyError, TypeError, zlib.error):
+                    line = json.loads(text)
+                    if (line["problem_id"], line["finished"]) in wanted:
+                        tours[line["problem_id"]] = tour_in(line).reshape(-1, 2).tolist()
+                if len(tours) == len(wanted):
+                    return tours
+    return tours

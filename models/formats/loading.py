@@ -31,6 +31,7 @@ class ProblemOptions:
     minimise: str | None = None
     longest: bool | None = None
     directed: bool = False
+    read_as: str | None = None
 
 
 def load_problems(text: str, options: ProblemOptions) -> list[Problem]:

@@ -124,6 +124,7 @@ class ProblemKeywords(TypedDict, total=False):
     minimize: Annotated[str | None, Option(_MINIMISED, "the same as --minimise", "WHAT")]
     longest: Annotated[bool | None, Option(SWITCH, "squares may be left out; make the most moves")]
     directed: Annotated[bool, Option(SWITCH, "a graph file's edges are arcs", default=False)]
+    read_as: Annotated[str | None, Option(TEXT, "the format of a file that fits several", "FORMAT")]
 
 
 class RunKeywords(TypedDict, total=False):

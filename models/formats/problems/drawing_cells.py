@@ -335,8 +335,8 @@ def _without_labels(
     long_row = len(body) < len(rows) and len(rows[0].cells) > 3
     if not steps_may_touch and (long_row or ((left or right) and len(body) > 3)):
         raise InputError(
-            f"the numbers along one {'row' if long_row else 'column'} could be labels or given "
-            "steps: label both the rows and the columns, or neither"
+            f"the numbers along one {'row' if long_row else 'column'} could be labels or "
+            "clues: label both the rows and the columns, or neither"
         )
     return rows
 

@@ -18,6 +18,7 @@ from models.kernels.flow import CoverFlow
 from models.kernels.forcing import forced_edges_conflict
 from models.kernels.pieces.gadgets import gadget_plan
 from models.kernels.pieces.splitting import MOST_EDGES, NO_PLAN, Splitting
+from models.kernels.relaxation import refute_by_relaxation
 from models.kernels.reordering import reordered
 from models.kernels.sparse import is_connected
 from models.model.gc_pause import collector_paused
@@ -27,7 +28,6 @@ from models.search.sat_lazy.elimination import EliminatedFormula, eliminates_all
 from models.search.sat_lazy.formulas import ArcFormula, EdgeFormula, GraphFormula
 from models.search.sat_lazy.loop import lazy_loop, next_round
 from models.search.sat_lazy.piece_formula import PieceFormula
-from models.search.sat_lazy.relaxation import refute_by_relaxation
 from models.search.sat_lazy.settings import Settings
 from models.search.turns import (
     SMALL_SHARE,

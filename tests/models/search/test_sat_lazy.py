@@ -8,11 +8,11 @@ import pytest
 
 from models import GaveUp, Run
 from models.catalog import choose_model
+from models.kernels.relaxation import refute_by_relaxation
 from models.model.solving import solve
 from models.problem.reduction import cycle_graph
 from models.search.sat_lazy import order_of_work
 from models.search.sat_lazy.formulas import EdgeFormula
-from models.search.sat_lazy.relaxation import refute_by_relaxation
 from models.search.turns import answer_of
 from tests.graphs import gadget_ring, sparse_problem
 from tests.oracle import board, brute_force_count, checked_count, checked_outcome, random_problem

@@ -31,9 +31,9 @@ from runners._experiment.family import Family
 from runners._experiment.progress import time_in_words
 from runners._experiment.workers import LocalWorkers, Workers
 from runners._isolation.isolator import start_method
+from runners._report.contents import STYLES, grid_text, summary_text
 from runners._report.folder import write_report
 from runners._report.grid import Grid
-from runners._report.terminal import STYLES, grid_text, summary_text
 from runners._run.options import (
     COMPARISON_DEFAULTS,
     ExperimentKeywords,

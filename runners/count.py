@@ -80,8 +80,8 @@ def _print(search: Search, result: RunResult | None, style: str) -> None:
 
 
 def _print_table(search: Search, complete: bool, style: str) -> None:
-    from runners._report.formats.as_csv import csv_table
-    from runners._report.formats.as_latex import latex_table
+    from runners._report.as_latex import latex_table
+    from runners._report.as_text import csv_table
     from runners._report.parts import Cell, Table
 
     title, number = search.problem.title(search.one_based), digits(search.tours)

@@ -7,12 +7,11 @@ from dataclasses import replace
 from models.model.gc_pause import collector_paused
 from runners._cli.arguments import folder_path
 from runners._cli.command import Parser, run_command
-from runners._report.contents import make_report
+from runners._report.as_text import text_table
+from runners._report.contents import make_report, verdict_text
 from runners._report.folder import save_report
-from runners._report.formats.as_text import text_table
 from runners._report.published import read_published
 from runners._report.selection import read_grid
-from runners._report.terminal import verdict_text
 from runners._store.store import RUNS
 from runners._terminal.messages import say, show
 

@@ -126,8 +126,8 @@ class Comparison(Printed):
 
     def table(self, format: str = "text") -> str:
         """What `compare --format` prints: text, markdown, latex or csv."""
+        from runners._report.contents import STYLES, grid_text
         from runners._report.grid import Grid
-        from runners._report.terminal import STYLES, grid_text
 
         if format not in STYLES:
             raise unknown("format", str(format), STYLES)

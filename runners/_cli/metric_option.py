@@ -8,7 +8,7 @@ from pathlib import Path
 import models
 from models.errors import InputError, unknown
 from models.model.choice import Choice
-from runners._report.metrics import MEASURED, TIME, find_metric
+from runners._report.grid import MEASURED, TIME, find_metric
 from runners._store.record import Record
 from runners._terminal.messages import say
 

@@ -1,32 +1,41 @@
 """What a report holds, in order. A new table or plot is one more line in `make_report`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from models.errors import InputError
-from runners._report.grid import Grid
-from runners._report.method import comparability_warnings, method_paragraph
-from runners._report.metrics import TIME, find_metric
-from runners._report.parts import Sections, Table
-from runners._report.plots.axes import Medians
-from runners._report.plots.boards import board_gallery, start_maps
-from runners._report.plots.cactus import cactus_plot
-from runners._report.plots.progress import progress_plot
-from runners._report.plots.scaling import scaling_plot
-from runners._report.plots.scatter import scatter_plot
+from runners._report.as_latex import latex_table
+from runners._report.as_text import csv_table, escape, markdown_table, text_paragraph, text_table
+from runners._report.grid import TIME, Grid, find_metric
+from runners._report.parts import Sections, Table, listed, shareable
+from runners._report.plots import (
+    Medians,
+    board_gallery,
+    cactus_plot,
+    progress_plot,
+    scaling_plot,
+    scatter_plot,
+    start_maps,
+)
+from runners._report.prose import comparability_warnings, method_paragraph, verdict_sentences
 from runners._report.published import Published
 from runners._report.selection import find_baseline
-from runners._report.tables.agreement import agreement_table
-from runners._report.tables.comparison import comparison_table, with_published
-from runners._report.tables.groups import family_table, group_table
-from runners._report.tables.models import model_paragraphs, options_table, summary_table
-from runners._report.tables.ranking import ranking_tables
-from runners._report.tables.resources import resource_tables
-from runners._report.tables.success import missing_rates_note, success_table
-from runners._report.tables.values import value_table
-from runners._report.verdict import verdict_sentences
-from runners._report.wording import listed, shareable
+from runners._report.tables import (
+    agreement_table,
+    comparison_table,
+    family_table,
+    group_table,
+    missing_rates_note,
+    model_paragraphs,
+    options_table,
+    ranking_tables,
+    resource_tables,
+    success_table,
+    summary_table,
+    value_table,
+    with_published,
+)
 
 
 @dataclass(frozen=True)
@@ -88,3 +97,47 @@ def make_report(
     if published:
         headline.append(with_published(comparison_table(grid, time, brief=True), grid, published))
     return Report(grid, warnings, [table for table in headline if table], sections)
+
+
+# All that `compare` prints.
+
+
+STYLES = ("text", "markdown", "latex", "csv")
+
+
+def grid_text(grid: Grid, style: str, metric: str) -> str:
+    """The table, the summary and the verdict; in LaTeX and CSV, the table alone."""
+    shown = find_metric(metric, grid.records)
+    table = comparison_table(grid, shown, brief=True)
+    if style == "csv":
+        return csv_table(table)
+    mark = "*" if style == "text" else "bold"
+    key = (
+        f"{'CPU times' if shown.clock == 'cpu' else 'Times'} in seconds; {mark} marks the fastest."
+    )
+    if shown != TIME:
+        key = f"Figures are {shown.title}; {mark} marks the least."
+    table = replace(table, notes=[key, *table.notes])
+    if style == "latex":
+        return "\n".join(map(latex_table, filter(None, [table, value_table(grid)])))
+    if style == "markdown":
+        tables = map(markdown_table, [table, *_summing_up(grid)])
+        return "\n\n".join([*tables, *map(escape, verdict_sentences(grid))])
+    return f"{text_table(table)}\n\n{summary_text(grid)}"
+
+
+def verdict_text(grid: Grid) -> str:
+    return "\n".join(map(text_paragraph, verdict_sentences(grid)))
+
+
+def summary_text(grid: Grid) -> str:
+    tables = map(text_table, _summing_up(grid))
+    return "\n\n".join([*tables, verdict_text(grid)])
+
+
+def _summing_up(grid: Grid) -> list[Table]:
+    tables = [value_table(grid), success_table(grid), summary_table(grid)]
+    # The report lists every option. Here they are needed only where a label hides those typed.
+    if any(":" in c.first.model and ":" not in c.label for c in grid.columns):
+        tables.append(options_table(grid))
+    return [table for table in tables if table]

@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from runners._report.metrics import MEASURED, Metric
+from runners._report.grid import MEASURED, Metric
 
 RESAMPLES = 2000
 MOST_TO_RESAMPLE = 1000

@@ -7,15 +7,12 @@ from pathlib import Path
 from models.errors import InputError
 from models.model.gc_pause import collector_paused
 from runners._files import is_full_disk, writing
+from runners._report.as_latex import latex_document, latex_table, pgfplots
+from runners._report.as_text import csv_plot, csv_table, html_document, markdown_document
 from runners._report.contents import Report, make_report
-from runners._report.formats.as_csv import csv_plot, csv_table
-from runners._report.formats.as_html import html_document
-from runners._report.formats.as_latex import latex_document, latex_table
-from runners._report.formats.as_markdown import markdown_document
-from runners._report.formats.as_pgfplots import pgfplots
 from runners._report.grid import Grid
 from runners._report.parts import Gallery, Part, Plot, Table
-from runners._report.tables.runs import write_runs
+from runners._report.tables import write_runs
 from runners._store.agreement import Verdict
 
 TITLE = "Comparison of models"
@@ -74,7 +71,7 @@ def _save(part: Part, out: Path) -> Part:
         _write(files[1], latex_table(part) + "\n")
     else:
         # Matplotlib takes most of a second to import, which --help should not pay.
-        from runners._report.formats.as_image import save_images
+        from runners._report.as_image import save_images
 
         save_images(part, files[0], files[1])
         if isinstance(part, Plot):

@@ -14,7 +14,7 @@ from statistics import mode
 from models.errors import InputError
 from models.formats.text_files import errors_in, quoted, read_text
 from runners._report.grid import Grid, ProblemRow
-from runners._report.wording import listed, shareable
+from runners._report.parts import listed, shareable
 
 _NAMING = ("problem", "instance", "graph", "board", "name", "file")
 _SIZES = ("vertices", "nodes", "squares", "n", "|v|")

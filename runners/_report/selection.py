@@ -10,9 +10,8 @@ from pathlib import Path
 
 from models.errors import InputError, unknown
 from models.model.solving import Status
-from runners._report.grid import Grid, ModelColumn, column_key, grouped
-from runners._report.metrics import Metric
-from runners._report.wording import listed, shareable
+from runners._report.grid import Grid, Metric, ModelColumn, column_key, grouped
+from runners._report.parts import listed, shareable
 from runners._store.agreement import judge
 from runners._store.record import Record
 from runners._store.store import read_certifications, read_store

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from runners._experiment.experiment_file import read_experiment
+from runners._report import as_image
 from runners._report.folder import write_report
-from runners._report.formats import as_image
 from runners._store.agreement import judge
 from runners._store.request import row_key
 from runners._store.store import open_store, read_certifications, read_store

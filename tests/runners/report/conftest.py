@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from runners import report
-from runners._report.formats import as_image
+from runners._report import as_image
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import random
 from dataclasses import asdict
 
 from models.model.solving import Status
+from runners._report.contents import grid_text
 from runners._report.grid import Grid
-from runners._report.terminal import grid_text
 from runners._store.agreement import judge
 from runners._store.record import FORMAT, Record
 

@@ -6,12 +6,10 @@ import json
 import pytest
 
 from runners import api
-from runners._report.contents import make_report
-from runners._report.metrics import TIME
-from runners._report.plots.axes import Medians
-from runners._report.plots.cactus import cactus_plot
-from runners._report.tables.groups import family_table
-from runners._report.terminal import grid_text
+from runners._report.contents import grid_text, make_report
+from runners._report.grid import TIME
+from runners._report.plots import Medians, cactus_plot
+from runners._report.tables import family_table
 from runners._store.store import read_store
 from tests.runners.report.made_up_runs import (
     by_name,

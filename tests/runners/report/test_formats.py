@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from runners._report.formats.latex_text import escape
+from runners._report.as_latex import escape
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

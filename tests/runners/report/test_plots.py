@@ -2,9 +2,8 @@ import math
 
 import pytest
 
-from runners._report.metrics import TIME, Metric
-from runners._report.plots.axes import Medians, log_ticks
-from runners._report.plots.scaling import scaling_plot
+from runners._report.grid import TIME, Metric
+from runners._report.plots import Medians, log_ticks, scaling_plot
 from tests.runners.report.made_up_runs import grid, run
 
 

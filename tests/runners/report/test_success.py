@@ -2,8 +2,8 @@ from dataclasses import replace
 
 from models.problem.layouts import Board
 from models.problem.problem import Problem
-from runners._report.plots.boards import start_maps
-from runners._report.tables.success import success_table
+from runners._report.plots import start_maps
+from runners._report.tables import success_table
 from runners._store.problem_facts import problem_facts
 from tests.runners.report.made_up_runs import by_name, grid, run
 

@@ -5,12 +5,9 @@ import pytest
 from scipy.stats import mannwhitneyu
 
 from runners._report.estimates import geometric_mean, ties_with_best
-from runners._report.metrics import TIME, Metric
+from runners._report.grid import TIME, Metric
 from runners._report.selection import find_baseline
-from runners._report.tables.comparison import comparison_table
-from runners._report.tables.groups import group_table
-from runners._report.tables.ranking import ranking_tables
-from runners._report.tables.resources import resource_tables
+from runners._report.tables import comparison_table, group_table, ranking_tables, resource_tables
 from tests.runners.report.made_up_runs import by_name, grid, repeats, run
 
 

@@ -4,9 +4,9 @@ import pytest
 from wcwidth import width
 
 from models.errors import InputError
-from runners._report.formats.fitting import fit
-from runners._report.terminal import summary_text
-from runners._report.wording import duration, figure, shareable
+from runners._report.as_text import fit
+from runners._report.contents import summary_text
+from runners._report.parts import duration, figure, shareable
 from tests.runners.report.made_up_runs import (
     AWKWARD,
     awkward_campaign,

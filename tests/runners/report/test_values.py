@@ -1,9 +1,9 @@
 import pytest
 
 from runners._isolation.messages import Limits
-from runners._report.plots.progress import progress_plot
-from runners._report.tables.values import value_table
-from runners._report.verdict import verdict_sentences
+from runners._report.plots import progress_plot
+from runners._report.prose import verdict_sentences
+from runners._report.tables import value_table
 from runners._store.agreement import judge
 from runners._store.changed_limits import under_limits
 from tests.runners.report.made_up_runs import grid, run

@@ -1,8 +1,8 @@
 import pytest
 
 from models.model.solving import Status
-from runners._report.tables.agreement import agreement_table
-from runners._report.verdict import verdict_sentences
+from runners._report.prose import verdict_sentences
+from runners._report.tables import agreement_table
 from runners._store.agreement import Standing, judge
 from runners._store.record import Certification
 from tests.runners.report.made_up_runs import by_name, grid, repeats, run

@@ -1,1 +1,0 @@
-"""Writes tables, plots and whole reports. A format knows no records."""

@@ -1,1 +1,0 @@
-"""One function for each table. It returns a `Table`, without rows if there is nothing to show."""

@@ -21,8 +21,8 @@ DEFAULT_MODELS = (
     "backtracking",
     "cpsat-circuit",
     "sat-position",
+    "sat-crt",
     "sat-cuts",
-    "sat-lazy",
 )
 
 _OPTION = re.compile(r":([A-Za-z][\w-]*)=")

@@ -14,8 +14,8 @@ from typing import Unpack
 from models.catalog import DEFAULT_MODELS, with_more_options
 from models.errors import InputError
 from models.model.choice import Choice
+from models.model.declaration import Wanted
 from models.model.options import show_value
-from models.model.solving import Wanted
 from models.problem.graph import Ints
 from runners._api import inputs
 from runners._api.inputs import ModelLike, ProblemLike

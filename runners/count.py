@@ -9,7 +9,7 @@ import textwrap
 
 from models.catalog import choose_model
 from models.formats.loading import load_problem
-from models.model.solving import Wanted
+from models.model.declaration import Wanted
 from models.problem.reduction import counting_convention
 from runners._api.results import count_in_words, count_of, digits
 from runners._cli.arguments import add_problem_options, add_run_options, problem_options

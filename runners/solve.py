@@ -5,7 +5,7 @@ import argparse
 from models.catalog import choose_model
 from models.errors import InputError
 from models.formats.loading import load_problem
-from models.model.solving import Wanted
+from models.model.declaration import Wanted
 from runners._cli.arguments import (
     add_problem_options,
     add_run_options,

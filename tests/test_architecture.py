@@ -72,7 +72,8 @@ def imports_of(path, skip_type_checking=False):
 
 # Each imports only from those before it.
 ORDER = [
-    *("models.errors", "models.problem", "models.checker", "models.kernels", "models.formats"),
+    *("models.errors", "models.clock"),
+    *("models.problem", "models.checker", "models.kernels", "models.formats"),
     *("models.model", "models.backends", "models", "models.encodings", "models.search"),
     *("models.no_tour", "models.catalog", "runners._files", "runners._terminal"),
     *("runners._isolation", "runners._store", "runners._run", "runners._check"),

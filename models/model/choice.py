@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from models.errors import InputError, describe_exception
 from models.formats.text_files import read_text
-from models.model.command import files_named_by
+from models.model.command import digests_of
 from models.model.declaration import Model, Options
 from models.model.options import show_value
 from models.model.version import model_version
@@ -118,11 +118,35 @@ class Choice:
         """Those that differ from the solver's own defaults."""
         return {name: str(v) for name, v in self.model.solver_setup(self.options)[1].items()}
 
+    @property
+    def engine(self) -> str:
+        return self.model.engine_for(self.options)
+
+    @property
+    def program(self) -> str:
+        """The command of the outside program that it runs, if it runs one."""
+        command = self.options.get("command")
+        return command if isinstance(command, str) else ""
+
+    @property
+    def pinned(self) -> bool:
+        """The user vouches, by `version=`, that the outside program is the same as before."""
+        if not self.program:
+            return False
+        return self.options["version"] not in ("", self.model.options["version"].default)
+
+    @cached_property
+    def program_version(self) -> str:
+        """Its `version=`, or else the digests of the files that the command names."""
+        if self.pinned:
+            return show_value(self.options["version"])
+        return digests_of(self.program) if self.program else ""
+
     @cached_property
     def version(self) -> str:
         """Changes with the model's code and with its solver's version. It imports no solver."""
         source = self.file.source if self.file else None
-        return model_version(self.model, source, files_named_by(self.options.get("command")))
+        return model_version(self.model, source, self.program_version)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The version goes along if it is known, since the other machine may lack what it is from.

@@ -1,8 +1,10 @@
 """The option `command` of any model: an outside program, and the files that it names."""
 
+import hashlib
 import os
 import shlex
 import shutil
+from contextlib import suppress
 
 from models.errors import InputError
 
@@ -31,3 +33,13 @@ def files_named_by(command: object) -> list[str]:
         # A user's model may mean something else by the option.
         return []
     return list(filter(os.path.isfile, words))
+
+
+def digests_of(command: str) -> str:
+    """Such as `python sha256:0a1b2c3d4e5f, rival.py sha256:6a7b8c9d0e1f`."""
+    digests = []
+    for path in files_named_by(command):
+        with suppress(OSError), open(path, "rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+            digests.append(f"{os.path.basename(path)} sha256:{digest[:12]}")
+    return ", ".join(digests)

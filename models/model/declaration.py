@@ -3,7 +3,7 @@
 import inspect
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from types import CodeType
@@ -20,6 +20,17 @@ Subject = Graph | Problem
 # Takes an answer, and returns whether another is wanted.
 Offer = Callable[[Any], bool]
 
+_VERSION = Option(None, str, help="of the program; stored runs stand while it stays the same")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Every tour, or at most `limit`, or a `sample` of so many. With `number`, a count will do."""
+
+    limit: int | None = None
+    sample: int | None = None
+    number: bool = False
+
 
 @dataclass(frozen=True, eq=False)
 class Model(ABC):
@@ -34,6 +45,11 @@ class Model(ABC):
     imports      modules to load before the clock starts, besides the driver's own
     defaults     other defaults for the driver's options
     validate     raises InputError for options that are wrong together, before any run
+    engine       the solver or search whose word a "no tour" is. Models with one engine can share
+                 a fault, and so can a model that names none with any other.
+    statistics   the names of the figures that it records, besides the driver's own
+
+    A model with the option `command` runs an outside program, and gets the option `version` too.
     """
 
     function: Callable[..., Any]
@@ -46,10 +62,15 @@ class Model(ABC):
     imports: tuple[str, ...] = ()
     defaults: Options = field(default_factory=dict)
     validate: Callable[[Options], None] | None = None
+    engine: str = ""
+    statistics: tuple[str, ...] = ()
 
     driver_options: ClassVar[Mapping[str, Option]] = {}
     driver_imports: ClassVar[tuple[str, ...]] = ()
     driver_handles: ClassVar[tuple[str, ...]] = ()
+    driver_statistics: ClassVar[tuple[str, ...]] = ()
+    # It can call a SAT solver, so tables mark a run that was not that solver's work.
+    uses_sat: ClassVar[bool] = False
     # Each tour of a listing costs it a whole solve.
     lists_slowly: ClassVar[bool] = False
     reserved_options: ClassVar[tuple[str, ...]] = ("label",)
@@ -85,6 +106,20 @@ class Model(ABC):
     def imports_for(self, problem: Problem, wants_all: bool) -> tuple[str, ...]:
         """What to load before the clock starts. A model may need less for some problems."""
         return self.driver_imports + self.imports
+
+    def engine_for(self, options: Options) -> str:
+        """Its engine under these options. In a run, `Run.credit` may name another."""
+        return self.engine
+
+    def counters(
+        self, problem: Problem, options: Options, wanted: Wanted
+    ) -> Sequence[tuple["Model", Options]]:
+        """Who lists, counts or draws its tours. They are tried until one does not give up."""
+        return [(self, options)]
+
+    @property
+    def statistic_names(self) -> tuple[str, ...]:
+        return self.driver_statistics + self.statistics
 
     def solver_setup(self, options: Options) -> tuple[str, Options]:
         """Its solver, if the driver knows it, and each setting that is not its default."""
@@ -146,7 +181,10 @@ class Model(ABC):
             for name, option in self.driver_options.items()
             if name not in self.own_options
         }
-        return self.own_options | of_driver
+        options = self.own_options | of_driver
+        if "command" in options:
+            options.setdefault("version", _VERSION)
+        return options
 
     def resolve_defaults(self) -> dict[str, Any]:
         return {name: option.default for name, option in self.options.items()}
@@ -160,6 +198,8 @@ class Model(ABC):
                 values[name] = self.options[name].parse(name, text)
             else:
                 values |= self.resolve_other(spelling, text)
+        if self.options.get("version") is _VERSION and values["version"] and not values["command"]:
+            raise InputError("version= is that of an outside program, so it needs command=")
         try:
             if self.validate:
                 self.validate(values)
@@ -190,7 +230,7 @@ def declare(kind: type[AnyModel], function: Callable[..., Any] | None, **traits:
     for trait in traits:
         if trait not in known:
             raise unknown("argument of the decorator", trait, known)
-    for trait in traits.keys() & {"imports", "handles"}:
+    for trait in traits.keys() & {"imports", "handles", "statistics"}:
         names = traits[trait]
         traits[trait] = (names,) if isinstance(names, str) else tuple(names)
 

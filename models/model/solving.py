@@ -10,7 +10,7 @@ import numpy as np
 
 from models.errors import GaveUp, NotATour, Unsupported
 from models.model.choice import Choice
-from models.model.declaration import Model, Subject, TallyingModel
+from models.model.declaration import Model, Subject, TallyingModel, Wanted
 from models.model.run import Run
 from models.problem.graph import Ints
 from models.problem.problem import Problem
@@ -96,7 +96,7 @@ def solve(
     if found is not None:
         return Outcome(Status.FOUND, found)
     if model.exact:
-        name = run.statistics.get("picked", model.name)
+        name = run.account.picked or model.name
         return Outcome(Status.INFEASIBLE, reason=f"{name} ruled out every tour")
     return Outcome(Status.GAVE_UP, reason="it found no tour, which does not show that none exists")
 
@@ -116,7 +116,8 @@ def subject_of(problem: Problem, model: Model) -> Subject:
     if problem.has_direction:
         problem = undirected_problem(problem)
     if beyond := sorted(problem.constraints - model.abilities):
-        raise Unsupported(f"it does not handle {' or '.join(beyond).replace('_', ' ')}")
+        words = " or ".join(beyond).replace("given_steps", "clues").replace("_", " ")
+        raise Unsupported(f"it does not handle {words}")
     if model.takes == "problem":
         return problem
     return QuestionGraph(problem) if problem.has_question else cycle_graph(problem)
@@ -165,18 +166,6 @@ def _vertices_of_squares(problem: Problem, squares: Ints) -> Ints:
         row, column = squares[vertices.argmin()]
         raise NotATour(f"{row},{column} is not a square of the board")
     return vertices
-
-
-# Asks a model for many tours, in this process: all of them, a sample, or only their number.
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """Every tour, or at most `limit`, or a `sample` of so many. With `number`, a count will do."""
-
-    limit: int | None = None
-    sample: int | None = None
-    number: bool = False
 
 
 def list_or_count(

@@ -7,7 +7,7 @@ import ast
 import hashlib
 import io
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -32,7 +32,7 @@ class _Code:
     imports: tuple[Import, ...]
 
 
-def model_version(model: Model, source: str | None, programs: Iterable[str]) -> str:
+def model_version(model: Model, source: str | None, program_version: str) -> str:
     """`source` is that of the model's file, if it was kept."""
     file = Path(model.filename)
     own = _parsed(source or _read(file), "")
@@ -46,7 +46,7 @@ def model_version(model: Model, source: str | None, programs: Iterable[str]) -> 
         own.text or _pickled(model),
         *sorted(code.text for code in reached),
         *sorted({_installed_version(module.partition(".")[0]) for module in packages}),
-        *map(_file_digest, programs),
+        program_version,
     ]
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
 
@@ -140,10 +140,4 @@ def _installed_version(package: str) -> str:
     if package not in (*sys.stdlib_module_names, "models", "runners"):
         with suppress(metadata.PackageNotFoundError):
             return f"{package} {metadata.version(_DISTRIBUTIONS.get(package, package))}"
-    return ""
-
-
-def _file_digest(path: str) -> str:
-    with suppress(OSError), open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
     return ""

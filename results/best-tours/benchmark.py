@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from models.catalog import choose_model
 from models.formats.loading import ProblemOptions, load_problem
-from models.model.solving import Wanted
+from models.model.declaration import Wanted
 from models.problem.problem import Problem
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits, Progress

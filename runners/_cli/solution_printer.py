@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from models.formats.tours.batches import format_tours, json_arrays
-from models.model.solving import Status, Wanted
+from models.model.declaration import Wanted
+from models.model.solving import Status
 from models.problem.graph import Ints
 from models.problem.reduction import counting_convention
 from runners._cli.evidence import Evidence

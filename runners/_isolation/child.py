@@ -39,8 +39,10 @@ class Channel:
         self._cpu_before = _cpu_seconds()
         self._began = time.perf_counter()
 
-    def record(self, statistics: dict[str, Statistic]) -> None:
-        self._send(Recorded(statistics))
+    def record(self, changes: dict[str, Any]) -> None:
+        statistics: dict[str, Statistic] = dict(changes.get("statistics", {}))
+        kept = changes.keys() & {"build_seconds", "least_cost", "reached"}
+        self._send(Recorded(statistics | {name: changes[name] for name in kept}))
 
     def emit(self, item: object) -> None:
         self._send(Emitted(pickle.dumps(item)))

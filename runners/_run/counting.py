@@ -13,9 +13,9 @@ from models.catalog import choose_model
 from models.checker import find_fault_among
 from models.errors import InputError
 from models.model.choice import Choice
-from models.model.declaration import TallyingModel
+from models.model.declaration import TallyingModel, Wanted
 from models.model.run import Run
-from models.model.solving import Outcome, Status, Wanted, list_or_count
+from models.model.solving import Outcome, Status, list_or_count
 from models.problem.graph import Ints
 from models.problem.problem import Problem
 from runners._isolation.child import Channel

@@ -6,8 +6,9 @@ from functools import partial
 
 from models.errors import InputError
 from models.model.choice import Choice
+from models.model.declaration import Wanted
 from models.model.run import Statistic
-from models.model.solving import Status, Wanted
+from models.model.solving import Status
 from models.problem.graph import Ints
 from models.problem.problem import Problem
 from runners._isolation.isolator import Isolator

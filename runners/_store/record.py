@@ -48,6 +48,9 @@ class Record:
     citation: str = ""
     solver: str = ""
     solver_settings: str | None = None  # those that are not the solver's own; None if unknown
+    program: str = ""  # the command of the outside program that it runs, if any
+    program_version: str = ""  # its version=, or else the digests of the files that it names
+    pinned: bool = False  # version= was given
 
     repeat: int
     seed: int = 0
@@ -62,6 +65,9 @@ class Record:
     status: Status
     reason: str | None = None
     presolved: bool = False
+    picked: str = ""  # the member of a portfolio that was last at work
+    engine: str = ""  # whose word the answer is: see Model. Empty if that is not known.
+    sat_solver: str = ""  # the SAT solver that was called last, if any was
     skipped: bool = False  # not run, after timeouts on smaller problems; its status is timeout
     seconds: Measure
     build_seconds: Measure

@@ -53,7 +53,7 @@ def agrees_on_the_best(model, problem, ranks):
         assert find_fault(problem, outcome.tour) is None
         assert rank_of(problem, outcome.tour) == min(ranks), problem.title()
     if ranks and problem.objective:
-        bound = value_of_cost(problem, run.statistics["least_cost"])
+        bound = value_of_cost(problem, run.account.least_cost)
         value = value_of(problem, min(ranks))
         assert bound >= value if problem.longest else bound <= value
 

@@ -11,8 +11,9 @@ from models.catalog import choose_model
 from models.checker import find_fault
 from models.kernels.frontier import layers, order
 from models.kernels.frontier.mirror import mirrors
+from models.model.declaration import Wanted
 from models.model.run import Run
-from models.model.solving import Wanted, list_or_count
+from models.model.solving import list_or_count
 from models.problem.graph import Graph
 from models.problem.problem import Problem
 from runners._check.brute_force import all_tours

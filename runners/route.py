@@ -11,7 +11,7 @@ import numpy as np
 from models.checker import find_fault
 from models.errors import InputError
 from models.formats.loading import load_problem
-from models.formats.tours.writing import STYLES, format_tour, label_namer, tour_as_list
+from models.formats.tours import STYLES, format_tour, label_namer, tour_as_list
 from models.kernels.routes import Routes
 from models.problem.graph import Ints
 from models.problem.problem import Problem

@@ -10,7 +10,7 @@ import json
 from runners._cli.arguments import add_problem_options, problem_options
 from runners._cli.command import Parser, run_command
 from runners._terminal.messages import Exit, say, show
-from runners._verify.verifying import verify
+from runners._verify import verify
 
 _EXAMPLES = [
     "output.txt",

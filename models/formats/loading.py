@@ -3,35 +3,20 @@
 import difflib
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from models.errors import InputError, unknown
-from models.formats.families.graphs import FAMILIES
-from models.formats.families.holey_boards import holey_problems, is_holey
-from models.formats.text_files import errors_in
+from models.formats import asp, dimacs, drawing, edge_list, graph6, graphml, tsplib
+from models.formats.families import FAMILIES, holey_problems, is_holey
+from models.formats.source import ProblemOptions as ProblemOptions
+from models.formats.source import Source
+from models.formats.text_files import errors_in, read_text, source_name
 from models.problem.layouts import KNIGHT, Board, Piece, check_board_size, parse_piece, parse_size
 from models.problem.problem import QUESTION_CONSTRAINTS, Problem
 
 _RANGE = re.compile(r"(\d{1,30})\.\.(\d{1,30})(?::(\d{1,30}))?")
-
-
-@dataclass(frozen=True)
-class ProblemOptions:
-    """The options of a PROBLEM, as typed. None leaves the choice to the problem."""
-
-    closed: bool | None = None
-    start: str | None = None
-    end: str | None = None
-    one_based: bool = False
-    piece: str | None = None
-    hole: str | None = None
-    symmetry: str | None = None
-    uncrossed: bool | None = None
-    minimise: str | None = None
-    longest: bool | None = None
-    directed: bool = False
-    read_as: str | None = None
 
 
 def load_problems(text: str, options: ProblemOptions) -> list[Problem]:
@@ -60,9 +45,6 @@ def _read(text: str, piece: Piece, options: ProblemOptions) -> list[Problem]:
         return _square_boards(range(int(sides[1]), int(sides[2]) + 1), int(sides[3] or 1), piece)
     if is_holey(text):
         return holey_problems(text, piece)
-    # A size needs no reader, and starts sooner without them.
-    from models.formats.problems.files import problem_files, read_problems
-
     # A shell leaves ~ alone in an experiment file, and on Windows.
     path = os.path.expanduser(text)
     read = partial(read_problems, piece=piece, hole=options.hole, directed=options.directed)
@@ -125,3 +107,56 @@ def with_options(problem: Problem, options: ProblemOptions) -> Problem:
             if (asked := getattr(options, name)) is not None
         },
     )
+
+
+# Problems from files and folders. A file's kind is told by what it holds, not by its name.
+
+
+# Each gives a file's problems, or none if the file is not in its format. The last takes any text.
+FORMATS = (
+    graphml.read,
+    tsplib.read,
+    dimacs.read,
+    asp.read,
+    graph6.read,
+    edge_list.read,
+    drawing.read,
+)
+
+# What lies beside problems in a folder. Any other file must be one, or a typo would lose it.
+_NOT_A_PROBLEM = re.compile(
+    r"(\.|~\$|readme|licen[cs]e|copying).*|thumbs\.db|.*~"
+    r"|.*\.(tour|sol|md|rst|html|tex|pdf|png|svg|jpe?g|jsonl?|toml|ini|py|sh|log|bak|zip|cnf)(\.gz)?",
+    re.I,
+)
+
+
+def read_problems(path: str, piece: Piece, hole: str | None, directed: bool) -> list[Problem]:
+    name = "stdin" if path == "-" else Path(path).name
+    source = Source(read_text(path), name, piece, hole, directed)
+    with errors_in(source_name(path)):
+        return parse_problems(source)
+
+
+def parse_problems(source: Source) -> list[Problem]:
+    if not source.text or source.text.isspace():
+        raise InputError("it is empty")
+    return next(problems for read in FORMATS if (problems := read(source)))
+
+
+def problem_files(folder: str) -> list[str]:
+    """The problem files directly in a folder, in natural order: graph20 before graph100."""
+    try:
+        entries = list(Path(folder).iterdir())
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from None
+    files = [path for path in entries if path.is_file() and not _NOT_A_PROBLEM.fullmatch(path.name)]
+    if not files:
+        hint = "; folders inside it are not searched" if any(map(Path.is_dir, entries)) else ""
+        raise InputError(f"the folder {folder} holds no problem files{hint}")
+    return [str(path) for path in sorted(files, key=_natural_order)]
+
+
+def _natural_order(path: Path) -> tuple[list[str | int], str]:
+    parts = re.split(r"(\d+)", path.name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
-from models.formats.problems.numbered_graphs import from_networkx
+from models.formats.source import from_networkx
 from models.problem.graph import Ints
 from models.problem.layouts import NumberedGraph
 from models.problem.problem import Problem

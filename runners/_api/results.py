@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from models.errors import unknown
-from models.formats.tours.writing import format_tour, tour_as_list
+from models.formats.tours import format_tour, tour_as_list
 from models.model.solving import Status
 from models.problem.graph import Ints
 from models.problem.problem import Problem

@@ -2,7 +2,7 @@
 
 import os
 
-from models.formats.tours.writing import format_board
+from models.formats.tours import format_board
 from models.problem.problem import Problem
 from runners._terminal.messages import counted, say
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from models.formats.tours.batches import format_tours, json_arrays
+from models.formats.tours import format_tours, json_arrays
 from models.model.declaration import Wanted
 from models.model.solving import Status
 from models.problem.graph import Ints

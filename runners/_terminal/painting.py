@@ -18,7 +18,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from models.checker import Fault, crossings, turns
-from models.formats.tours.writing import label_namer
+from models.formats.tours import label_namer
 from models.problem.graph import Ints
 from models.problem.layouts import Board, column_letters
 from models.problem.problem import Problem

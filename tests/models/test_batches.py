@@ -9,8 +9,7 @@ import pytest
 
 from models.catalog import choose_model
 from models.checker import find_fault, find_fault_among
-from models.formats.tours.batches import format_tours, json_arrays
-from models.formats.tours.writing import STYLES, format_tour, tour_as_list
+from models.formats.tours import STYLES, format_tour, format_tours, json_arrays, tour_as_list
 from models.model.declaration import Wanted
 from models.model.run import Run
 from models.model.solving import list_or_count

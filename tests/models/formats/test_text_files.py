@@ -6,7 +6,7 @@ import pytest
 
 from models.errors import InputError
 from models.formats import text_files
-from models.formats.frames import plain_signs
+from models.formats.cells import plain_signs
 from models.formats.text_files import decode_text, numbered_lines, read_text
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from models.errors import InputError
 from models.formats.loading import ProblemOptions
-from models.formats.tours.writing import STYLES, format_tour
-from runners._verify.verifying import prepare_reading, verify_text
+from models.formats.tours import STYLES, format_tour
+from runners._verify import prepare_reading, verify_text
 from tests.oracle import board, checked_outcome
 from tests.runners.verify.test_tour_shapes import GRID, SWAPPED, replaced, squares, table
 

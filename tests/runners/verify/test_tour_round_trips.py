@@ -10,14 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.errors import InputError
+from models.formats import tokens
 from models.formats.loading import ProblemOptions
-from models.formats.tours.guessing import tokens
-from models.formats.tours.writing import STYLES, format_tour
-from models.formats.tours.written import Reading
+from models.formats.tours import STYLES, format_tour
+from models.formats.written import Reading
 from models.problem.layouts import Board, NumberedGraph, Piece
 from models.problem.problem import Problem
 from runners._cli.printing import print_json
-from runners._verify.verifying import notes, verify_text
+from runners._verify import notes, verify_text
 
 
 def walk(rng, piece, rows, columns):

@@ -10,7 +10,7 @@ import pytest
 
 from models.errors import InputError
 from models.formats.loading import ProblemOptions
-from runners._verify.verifying import notes, prepare_reading, verify_text
+from runners._verify import notes, prepare_reading, verify_text
 
 GRID = [
     [19, 24, 3, 12, 17, 26],

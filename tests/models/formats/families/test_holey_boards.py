@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import linprog
 
 from models.errors import InputError
-from models.formats.families.cycle_cover import CycleCover
+from models.formats.families import CycleCover
 from models.formats.loading import ProblemOptions, load_problems
 from models.problem.layouts import Board
 from tests.oracle import board, checked_outcome

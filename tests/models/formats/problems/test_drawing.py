@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.errors import InputError
-from models.formats.problems.files import parse_problems
-from models.formats.problems.source import Source
-from models.formats.tours.writing import format_tour
+from models.formats.loading import parse_problems
+from models.formats.source import Source
+from models.formats.tours import format_tour
 from models.problem.layouts import Board, Piece
 from models.problem.problem import Problem
 

@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.errors import InputError
-from models.formats.loading import ProblemOptions, load_problems
-from models.formats.problems.files import parse_problems
-from models.formats.problems.source import Source
+from models.formats.loading import ProblemOptions, load_problems, parse_problems
+from models.formats.source import Source
 from models.formats.text_files import decode_text
 from tests.oracle import board, checked_count, checked_outcome
 

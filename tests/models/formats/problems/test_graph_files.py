@@ -9,8 +9,8 @@ import networkx as nx
 import pytest
 
 from models.errors import InputError, InputWarning
-from models.formats.problems.files import parse_problems
-from models.formats.problems.source import Source
+from models.formats.loading import parse_problems
+from models.formats.source import Source
 from tests.oracle import board
 
 PAIRS = [(1, 2), (2, 3), (3, 4), (4, 5), (5, 1), (1, 3)]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from models.formats.tours import writing as tour_text
-from models.formats.tours.writing import format_tour, label_namer
+from models.formats import tours as tour_text
+from models.formats.tours import format_tour, label_namer
 from models.problem.layouts import Board, NumberedGraph, chess_name
 from models.problem.problem import Problem
 

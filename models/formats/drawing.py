@@ -1,17 +1,136 @@
-"""Finds the grid in a drawing: leaves out titles, frames and axis labels, and splits the rows."""
+"""Drawings of boards: `.` a square, `#` a hole, `S` the start, `E` the end, a number a step."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import filterfalse, pairwise
+from itertools import chain, compress, filterfalse, pairwise
+from string import digits
+from textwrap import dedent
+
+import numpy as np
+from numpy.typing import NDArray
 
 from models.errors import InputError
-from models.formats.blank_cells import BLANK, aligned_cells, blanks_matter
-from models.formats.frames import is_axis, plain_signs
-from models.formats.text_files import numbered_lines, quoted
+from models.formats.cells import (
+    BLANK,
+    aligned_cells,
+    blanks_matter,
+    is_axis,
+    plain_signs,
+    refuse_error_values,
+)
+from models.formats.source import Source
+from models.formats.text_files import numbered_lines, numbered_matches, quoted
 from models.problem.graph import MAX_VERTICES
-from models.problem.layouts import check_board_size, column_letters
+from models.problem.layouts import Board, Piece, check_board_size, column_letters
+from models.problem.problem import Problem
+
+_ENDS = {"s": "start", "e": "end"}
+
+
+@dataclass
+class DrawnRow:
+    line_number: int
+    cells: list[str]
+
+
+def read(source: Source) -> list[Problem]:
+    """`--hole` names the holes of another convention, in which one other symbol draws squares."""
+    named = _named_holes(source.hole)
+    refuse_error_values(source.text)
+    rows = grid_of(rows_in_source(source.text), named, steps_may_touch=source.piece == Piece(0, 1))
+    check_board_size(len(rows), len(rows[0].cells))
+    cells = list(chain.from_iterable(row.cells for row in rows))
+    holes, squares = _symbols(_symbol_counts(cells, named), named, rows)
+    is_square = ~_is_among(cells, holes)
+    board = Board.of_squares(is_square.reshape(len(rows), -1), source.piece)
+
+    cells = list(compress(cells, is_square.tolist()))
+    is_marked = ~_is_among(cells, squares)
+    ends: dict[str, int] = {}
+    for vertex in np.flatnonzero(is_marked & _is_among(cells, set(_ENDS))).tolist():
+        cell = cells[vertex]
+        if cell in ends:
+            raise _repeated(f"the {_ENDS[cell]} {cell.upper()}", cells.count(cell))
+        ends[cell], is_marked[vertex] = vertex, False
+    steps = _given_steps(list(compress(cells, is_marked.tolist())), board.n)
+    given = dict(zip(np.flatnonzero(is_marked).tolist(), steps, strict=True))
+    return [Problem(source.name, board, start=ends.get("s"), end=ends.get("e"), given_steps=given)]
+
+
+def _is_among(cells: list[str], symbols: set[str]) -> NDArray[np.bool_]:
+    return np.fromiter(map(symbols.__contains__, cells), np.bool_, len(cells))
+
+
+def _symbol_counts(cells: list[str], named: frozenset[str]) -> Counter[str]:
+    """Leaves out the numbers that can only be steps: a puzzle may give millions."""
+    if any(map(str.isdecimal, named)):
+        return Counter(cells)
+    counts = Counter(filterfalse(str.isdecimal, cells))
+    return counts + Counter({digit: cells.count(digit) for digit in "01"})
+
+
+def _repeated(what: str, times: int) -> InputError:
+    hint = "; if it draws squares or holes, name the holes with --hole"
+    return InputError(f"{what} appears {times} times{hint * (times > 2)}")
+
+
+def _named_holes(hole: str | None) -> frozenset[str]:
+    if hole == "":
+        raise InputError("--hole needs the characters that mean a hole")
+    # Programs often mark holes with -1, which is one symbol and not two.
+    return frozenset(
+        [hole] if hole and re.fullmatch(r"-\d", hole) else plain_signs(hole or "").lower()
+    )
+
+
+def _symbols(
+    counts: Counter[str], named: frozenset[str], rows: list[DrawnRow]
+) -> tuple[set[str], set[str]]:
+    """The cells that are holes, and those that are plain squares. The rest are ends and steps."""
+    holes = {cell for cell in counts if cell in named or named.issuperset(cell)}
+    others = {cell for cell in counts if not cell.isdecimal() and cell not in _ENDS} - holes
+    if counts["0"] > 1 and "0" not in holes:
+        others.add("0")
+    dots = {cell for cell in others if set(cell) == {"."}}
+    hashes = {cell for cell in others if set(cell) == {"#"}}
+    if dots or not named:
+        holes, others = holes | hashes, others - hashes
+    if others in (dots, {BLANK}) or (named and len(others) == 1):
+        ones_are_squares = named and not others and counts["1"] > 1
+        return holes, {"1"} if ones_are_squares else others
+    raise _unclear(sorted(others - dots), rows, bool(dots))
+
+
+def _unclear(symbols: list[str], rows: list[DrawnRow], has_dots: bool) -> InputError:
+    line = next(row.line_number for row in rows if not set(symbols).isdisjoint(row.cells))
+    names = " and ".join("a blank" if s == BLANK else quoted(s) for s in symbols[:3])
+    likely = next((s for s in symbols if s in ("-", "x", "0", "-1")), symbols[0])[:2]
+    example = likely if likely.isprintable() and (has_dots or len(symbols) > 1) else "#"
+    either = "squares or holes" if len(symbols) > 1 else "a square or a hole"
+    return InputError(
+        f"line {line}: {names} could be {either}: name every character that means a hole with "
+        f'--hole, as in --hole="{example}", or draw squares as ., holes as # and the start as S'
+    )
+
+
+def _given_steps(cells: list[str], n: int) -> list[int]:
+    """Steps count from 1, unless one square is numbered 0."""
+    numbers = np.array([int(cell) if len(cell) < 18 else n + 1 for cell in cells], dtype=np.int64)
+    times = np.bincount(numbers[numbers <= n], minlength=1)
+    if times.max() > 1:
+        raise _repeated(f"step {times.argmax()}", int(times.max()))
+    first = 0 if times[0] else 1
+    if (beyond := numbers - first >= n).any():
+        cell = cells[int(beyond.argmax())]
+        counting = "" if first else ", numbered from 0; if the 0 is a hole, give --hole=0"
+        raise InputError(f"step {cell[:20]} is too large: there are {n} squares{counting}")
+    return list((numbers - first).tolist())
+
+
+# Finds the grid in a drawing: leaves out titles, frames and axis labels, and splits the rows.
+
 
 _SEPARATORS = "|;,\t"
 _WRAPPING = "\"'[](){}`"
@@ -24,12 +143,6 @@ _RULE = re.compile(r"[-=_+:|\s]+")
 _FRAME = re.compile(r"\+[-=]|[|:]\s*---")
 _SIZE_TITLE = re.compile(r"[#%\s]*\d+ ?[x×] ?\d+[\s,;]*")
 _WORD = re.compile(r"[^\W\d_]+")
-
-
-@dataclass
-class DrawnRow:
-    line_number: int
-    cells: list[str]
 
 
 def grid_of(text: str, holes: frozenset[str], steps_may_touch: bool) -> list[DrawnRow]:
@@ -349,3 +462,51 @@ def _check_widths(rows: list[DrawnRow]) -> None:
                 f"line {row.line_number} has {len(row.cells)} squares, and other rows have "
                 f'{usual}; draw each hole as #, or give --hole " " if spaces are holes'
             )
+
+
+# A drawing that was pasted from a program's source, as an array of strings or one long string.
+
+
+_STRING = r"""(?:"[^"\n]*"|'[^'\n]*'|`[^`\n]*`)"""
+_COMMENT = r"""//.*|#[\s"'].*|/\*.*?\*/"""
+# What may stand between two strings: commas, comments, and what MATLAB, Rust, C and Java add.
+_BETWEEN = (
+    rf"(?:[\s,+]|;(?=\s*[\"'])|{_COMMENT}|\.(?:to_string|to_owned|into|toCharArray)\(\)"
+    r"|\)?,?\s*(?:String::from|std::string|list)\(|\b[bLru](?=[\"']))"
+)
+_ARRAY = re.compile(rf"[=\[{{(]{_BETWEEN}*+((?:{_STRING}{_BETWEEN}*+)++)(?=[\]}});]|\Z)")
+_LONG_STRING = re.compile(r'''[=(]\s*r?#?("""|\'\'\'|`|")\\?\n((?:(?!\1)(?s:.))*+)\1''')
+
+
+def rows_in_source(text: str) -> str:
+    """The rows alone, from the line on which they begin; or else the text as it is."""
+    if not any(quote in text for quote in "\"'`"):
+        return text
+    blocks = numbered_matches(_LONG_STRING, text)
+    found = [(line + 1, _dedented(block[2])) for line, block in blocks if not _is_prose(block[2])]
+    for line, array in numbered_matches(_ARRAY, text):
+        strings = re.findall(rf"({_STRING})|{_COMMENT}", array[1])
+        joined = "\n".join(string[1:-1].removesuffix("\\n") for string in strings if string)
+        rows = joined.replace("\\n", "\n").split("\n")
+        # Short strings, and those of an inner array, are cells.
+        is_inner = re.search(
+            r"(?:[\[{]|[^\[]\],|\},)\s*$", text[max(array.start() - 80, 0) : array.start()]
+        )
+        if len(rows) < 2 or max(map(len, rows)) < 3 or _is_prose(joined) or is_inner:
+            continue
+        if array.end() == len(text) and re.search(r"[\[{(]", array[0][0]):
+            raise InputError(f"line {line}: this array is never closed: is the file cut short?")
+        found.append((line + text.count("\n", array.start(), array.start(1)), "\n".join(rows)))
+    if len(found) > 1:
+        raise InputError(f"line {found[1][0]}: a second drawing; keep one in each file")
+    return "\n" * (found[0][0] - 1) + found[0][1] if found else text
+
+
+def _dedented(block: str) -> str:
+    """As in Java, the margin that the rows share with the closing quotes is no part of them."""
+    return dedent(block + '"').removesuffix('"').rstrip()
+
+
+def _is_prose(text: str) -> bool:
+    """A drawing has few different signs."""
+    return len(set(text) - set(digits)) > 9

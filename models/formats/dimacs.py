@@ -7,7 +7,8 @@ from itertools import islice
 import numpy as np
 
 from models.errors import InputError
-from models.formats.problems.numbered_graphs import (
+from models.formats.source import (
+    Source,
     check_edge_count,
     cleaned,
     mixed_directions,
@@ -15,7 +16,6 @@ from models.formats.problems.numbered_graphs import (
     vertex_count,
     vertex_number,
 )
-from models.formats.problems.source import Source
 from models.formats.text_files import errors_in, numbered_lines, quoted
 from models.problem.problem import Problem
 

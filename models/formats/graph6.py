@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from models.errors import InputError
-from models.formats.problems.numbered_graphs import vertex_count
-from models.formats.problems.source import Source
+from models.formats.source import Source, vertex_count
 from models.formats.text_files import numbered_lines, quoted
 from models.problem.layouts import NumberedGraph
 from models.problem.problem import Problem

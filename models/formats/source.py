@@ -1,14 +1,59 @@
-"""What the readers of graphs share: numbering the vertices, and checking the stated sizes."""
+"""What the reader of a format is given."""
 
 import re
+import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from models.errors import InputError
+from models.errors import InputError, InputWarning
 from models.problem.graph import MAX_VERTICES, Ints
-from models.problem.layouts import NumberedGraph
+from models.problem.layouts import KNIGHT, NumberedGraph, Piece
+from models.problem.problem import Problem
+
+
+@dataclass(frozen=True)
+class ProblemOptions:
+    """The options of a PROBLEM, as typed. None leaves the choice to the problem."""
+
+    closed: bool | None = None
+    start: str | None = None
+    end: str | None = None
+    one_based: bool = False
+    piece: str | None = None
+    hole: str | None = None
+    symmetry: str | None = None
+    uncrossed: bool | None = None
+    minimise: str | None = None
+    longest: bool | None = None
+    directed: bool = False
+    read_as: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file's text and name, and the options that say how to read it."""
+
+    text: str
+    name: str
+    piece: Piece = KNIGHT
+    hole: str | None = None
+    directed: bool = False
+
+    def problems(self, graphs: list[NumberedGraph]) -> list[Problem]:
+        """Several graphs in one file are called `name#1`, `name#2`, and so on."""
+        if len(graphs) == 1:
+            return [Problem(self.name, graphs[0])]
+        return [Problem(f"{self.name}#{number}", graph) for number, graph in enumerate(graphs, 1)]
+
+    def warn(self, message: str) -> None:
+        warnings.warn(f"{self.name}: {message}", InputWarning, stacklevel=2)
+
+
+# What the readers of graphs share: numbering the vertices, and checking the stated sizes.
+
 
 _NUMBER = re.compile(r"\d{1,30}(?:\.\d*)?(?:[eE]\+\d\d)?")
 

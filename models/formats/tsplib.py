@@ -7,14 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from models.errors import InputError
-from models.formats.problems.numbered_graphs import (
-    cleaned,
-    numbered_graph,
-    vertex_count,
-    vertex_number,
-)
-from models.formats.problems.source import Source
-from models.formats.text_files import numbered_lines, quoted
+from models.formats.source import Source, cleaned, numbered_graph, vertex_count, vertex_number
+from models.formats.text_files import numbered_lines, numbered_matches, quoted
+from models.formats.written import Reading, Written, numbers_in
 from models.problem.graph import Ints
 from models.problem.layouts import NumberedGraph
 from models.problem.problem import Problem
@@ -157,3 +152,71 @@ def _fixed_edges(graph: NumberedGraph, fixed: Ints) -> tuple[tuple[int, int], ..
         u, v = fixed[missing.argmax()]
         raise InputError(f"the fixed edge {u} {v} is not an edge of the graph")
     return tuple(dict.fromkeys((u, v) for u, v in pairs.tolist()))
+
+
+# TSPLIB's tours, which LKH writes too: after TOUR_SECTION, lists of vertices that end in -1.
+
+
+_SECTION = re.compile(r"_(?:SECTION|[sS]ection)\b(?<=(?i:TOUR)_.{7})")
+
+
+def read_tours(text: str, reading: Reading) -> tuple[list[Written], str]:
+    if not _SECTION.search(text):
+        return [], text
+    if not reading.on_graph:
+        raise InputError("a TSPLIB tour lists vertices: name their graph with --problem FILE")
+    tours: list[dict[int, str]] = [{}]
+    in_section = False
+    for number, line in numbered_lines(cleaned(text)):
+        if section := _SECTION.search(line):
+            in_section, line = True, line[section.end() :].lstrip(" :")
+        if in_section and re.search(r"[^\d\s]", line.replace("-1", "")):
+            if tours[-1] and line.strip().upper() != "EOF":
+                raise InputError(f"line {number}: {quoted(line)} is not a list of vertices")
+            in_section, line = False, "-1"
+        elif not in_section:
+            continue  # the header, whose comments may hold any numbers
+        for index, part in enumerate(line.split("-1")):
+            tours += [{}] * bool(index)
+            if part.strip():
+                tours[-1][number] = part
+    return [
+        Written("vertices", numbers_in(" ".join(lines.values())), min(lines), max(lines))
+        for lines in tours
+        if lines
+    ], ""
+
+
+# Concorde's tours: the number of vertices, then the vertices, counted from 0.
+#
+# Its `linkern` writes the numbers of vertices and edges, then each edge with its length.
+
+
+def read_concorde_tours(text: str, reading: Reading) -> tuple[list[Written], str]:
+    if not isinstance(graph := reading.problem and reading.problem.layout, NumberedGraph):
+        return [], text
+    n = graph.n
+    tours, rest, end = [], [], 0
+    for line, block in numbered_matches(re.compile(r"^[ \t]*+\d[\d\s]*+(?![^\n])", re.M), text):
+        head, _, body = block[0].rstrip().partition("\n")
+        sizes, values = numbers_in(head).tolist(), numbers_in(body)
+        last = line + block[0].rstrip().count("\n")
+        has_edges = sizes == [n, n] and len(values) == 3 * n
+        values = values.reshape(-1, 3)[:, :2].ravel() if has_edges else values
+        from_zero = 0 in values and n not in values and graph.numbers.min() == 1
+        if not (has_edges or (sizes == [n] and from_zero)):
+            continue  # the guesser reads a list that counts as the graph does
+        if len(values) < n:
+            raise InputError(
+                f"line {line} promises {n} vertices, and {len(values)} follow: is it cut short?"
+            )
+        if from_zero:
+            reading.notes.append(
+                "the tour counts from 0, as Concorde does, and the graph from 1: "
+                "1 is added to each vertex"
+            )
+        vertices = values + int(from_zero)
+        tours.append(Written("vertices", vertices, line, last, in_any_order=has_edges))
+        rest += [text[end : block.start()], "\n" * block[0].count("\n")]
+        end = block.end()
+    return tours, "".join([*rest, text[end:]])

@@ -4,8 +4,7 @@ import re
 import warnings
 
 from models.errors import InputError
-from models.formats.problems.numbered_graphs import from_networkx, mixed_directions
-from models.formats.problems.source import Source
+from models.formats.source import Source, from_networkx, mixed_directions
 from models.formats.text_files import numbered_matches, quoted
 from models.problem.problem import Problem
 

@@ -7,13 +7,12 @@ from typing import Any
 from models.errors import InputError
 from models.formats.loading import ProblemOptions, load_problem
 from models.formats.text_files import errors_in, read_text, source_name
-from models.formats.tours.reading import find_tours
-from models.formats.tours.written import Reading, name_lines
+from models.formats.tours import find_tours
+from models.formats.written import Reading, name_lines
 from models.no_tour.verifier.certificate import CERTIFICATE, FORMULA, PROOF
 from models.problem.problem import Problem
+from runners._run.verdict import Verdict, judge
 from runners._terminal.picture import check_picture_path, save_picture
-from runners._verify.judging import judge
-from runners._verify.verdict import Verdict
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,10 @@ All numbers are lifted out of the text at once, leaving a skeleton such as `step
 distinct skeleton lines are tokenized, so that four million like lines cost little more than one.
 """
 
+import html
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
@@ -15,11 +16,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.formats.tours.guessing.markup import BREAK, JOINED
-from models.formats.tours.written import LARGEST
+from models.formats.cells import plain_signs
+from models.formats.written import LARGEST
 from models.problem.layouts import column_index
 
 Numbers = NDArray[np.int64]
+
+# So that messages can name lines: a line end that was taken out, and one that was put in.
+JOINED, BREAK = "\v", "\f"
 
 # The kinds of token. They are the names of the groups in _TOKEN.
 NUMBER, PAIR, SQUARE, SYMBOL, EMPTY, WORD, COLON = "npsyewc"
@@ -219,3 +223,206 @@ def _lift_numbers(text: str) -> tuple[str, NDArray[np.int32]]:
 # After one of these, a dash parts two things, and is no minus sign.
 _GLUES_A_DASH = np.array([chr(code).isalnum() or chr(code) in "-)]" for code in range(256)])
 _GLUES_A_DASH[128:] = False
+
+
+# Markup: what a terminal or a language puts around a tour. Afterwards a row of a grid is a line.
+
+
+_Replacement = str | Callable[[re.Match[str]], str]
+_INSIDE = r"[^\[\](){}]"
+
+
+_NOT_A_TOUR = re.compile(r"hole|block|forbid|obstacle|size|shape|dim|offset|delta|start|end", re.I)
+
+
+def plain_text(text: str) -> str:
+    text = plain_signs(text).replace(JOINED, " ").replace(BREAK, " ")
+    for sign, pattern, replacement in _RULES:
+        # Looking for the sign is far quicker than trying the pattern, and few files have it.
+        if re.search(sign, text):
+            text = re.sub(pattern, replacement, text)
+    return text
+
+
+def _erased(match: re.Match[str]) -> str:
+    return " " + JOINED * match[0].count("\n")
+
+
+def _html_row(match: re.Match[str]) -> str:
+    row = re.sub(r"(?i)<t[dh]\b[^<>]*+>", "|", match[0].replace("\n", JOINED))
+    return f"{row.replace('&nbsp;', ' ')}|{BREAK}"
+
+
+def _html_tag(match: re.Match[str]) -> str:
+    ends_line = re.match(r"(?i)</?(br|p|div|li|h\d|table|caption)\b", match[0])
+    return _erased(match) + (BREAK if ends_line else "")
+
+
+def _latex_table(match: re.Match[str]) -> str:
+    body = re.sub(r"\\\\(?:\[[^\[\]]*+\])?", BREAK, match[1].replace("\n", JOINED))
+    settings = (
+        r"\\(?:c(?:mid)?(?:line|rule)|\w{0,9}color|multicolumn\{\d+\})(?:\[\w+\])?\{[^{}]*+\}"
+    )
+    body = re.sub(rf"{settings}|\\[a-zA-Z]++|[{{}}$\\~]", " ", body)
+    return (
+        f"table{JOINED * match[0].count(chr(10), 0, match.start(1) - match.start())}{BREAK}{body}"
+    )
+
+
+def _decimal(match: re.Match[str]) -> str:
+    whole = match[0].count(".") == 1 and float(match[0]).is_integer() and float(match[0]) < 1e9
+    return str(int(float(match[0]))) if whole else " decimal "
+
+
+def _column_of_decimals(match: re.Match[str]) -> str:
+    """Among times such as 0.37, the time 0.00 is no whole number either."""
+    has_fraction = re.search(r"\d\.0*+[1-9]\d*+(?![eE])", match[0])
+    return re.sub(r"\d++\.\d++", " decimal ", match[0]) if has_fraction else match[0]
+
+
+def _minizinc_rows(match: re.Match[str]) -> str:
+    width = max(int(match[2]) - int(match[1]) + 1, 1)
+    cells = match[3].replace("\n", JOINED).split(",")
+    rows = (" ".join(cells[first : first + width]) for first in range(0, len(cells), width))
+    return BREAK + BREAK.join(rows) + BREAK
+
+
+def _json_array(match: re.Match[str]) -> str:
+    if _NOT_A_TOUR.search(match[1]):
+        return _erased(match)
+    return BREAK + match[1] + match[0][len(match[1]) + 2 :].replace("\n", JOINED) + BREAK
+
+
+def _innermost_list(match: re.Match[str]) -> str:
+    """Joins a list that was wrapped to fit the screen, or printed one number to a line."""
+    return match[0].replace("\n", JOINED)
+
+
+def _bracketed_pairs(match: re.Match[str]) -> str:
+    """A number left over shows that the commas are in the pairs after all: `Tour 1 0,0 1,2 ...`."""
+    return match[0] if match[2] else re.sub(rf"(\d++){match[1]}(\d++)", r"(\1,\2)", match[0])
+
+
+def _matlab_rows(match: re.Match[str]) -> str:
+    has_rows = re.search(r"\d[ ,]++-?\d", match[0])
+    return re.sub(r";(?! *+\n)", BREAK, match[0]).replace(";", "") if has_rows else match[0]
+
+
+# (a sign that the rule may apply, what it replaces, with what), in order.
+_RULES: list[tuple[str, str, _Replacement]] = [
+    ("\x1b", r"\x1b\[[\d;?]*+[A-Za-z]", ""),
+    # HTML
+    (r"</[sS]", r"(?is)<(style|script)\b[^<]*+</\1>", _erased),
+    (r"<[tT][rR]\b", r"(?is)<tr\b(?:[^<]++|<(?!/?tr\b|/table))*+(?:</tr>\s*+)?", _html_row),
+    (r"</[a-zA-Z]|<[bB][rR]", r"</?[a-zA-Z!][^<>]*+>", _html_tag),
+    (r"&#?\w+;", r"&(?:#\d{1,6}|[a-z]{2,8});", lambda entity: html.unescape(entity[0])),
+    # LaTeX
+    (
+        r"\\begin",
+        r"\\begin\{(?:tabular|array|longtable|\w?matrix)\}(?:\[\w\])?"
+        r"(?:\{(?:[^{}]|\{[^{}]*+\})*+\})?((?:[^\\]++|\\(?!end\b|begin\b).)*+)",
+        _latex_table,
+    ),
+    (r"\\[a-z\\]", r"\\(?:hline|to|rightarrow)\b|\\\\(?= *+(?:\\hline *+)?\n)", " "),
+    # Markdown and YAML
+    (r"\*\*\w", r"\*\*(\w++)\*\*", r" \1 "),
+    (r"- \[", r"(?m)^ *+- (?=\[)", ""),
+    # Times, dates and decimals are no steps, but 11.0 and 1.1e+01 are.
+    (r":\d\d", r"(?<![\d:])\d\d?:\d\d:\d\d(?:[.,]\d++)?(?!:?\d)", " time "),
+    (r"-\d\d-", r"(?<![\d-])\d{4}-\d\d-\d\d(?![\d-])", " date "),
+    (r"/\d\d?/", r"(?<![\d/])(?:\d\d?/\d\d?/\d{4}|\d{4}/\d\d?/\d\d?)(?![\d/])", " date "),
+    (r"[eE][-+]\d\d", r"(?<![\w.])(\d)(?=[eE][-+]\d\d)", r"\1.0"),
+    (r"\.\d", r"(?m)(?:^[^\n.]*+(?<=\d)\.\d[^\n.]*+$\n?){5,}+", _column_of_decimals),
+    (r"\.\d", r"(?<![\d.])\d++(?:(?:\.\d++){2,}|\.\d++(?:[eE][-+]?\d++)?)", _decimal),
+    (
+        r",0+[;\t]",
+        r"(?m)^(?:[ \t;]*+-?\d++,0++(?!\d)){3,}[ \t;]*$",
+        lambda m: re.sub(",0+", "", m[0]),
+    ),
+    (r"1st", r"(?<=\d)(?:st|nd|rd|th)\b", ""),
+    (r"[(\[]'?[a-zA-Z]'?,", r"[(\[]'?([a-zA-Z])'?, ?(\d++)[)\]]", r" \1\2 "),
+    # Commas between the pairs, and not in them: `1 1, 2 3, 3 5`, or Prolog's [1/1,2/3,3/5]
+    (
+        r",\s*+\d++[-/:; ]\d++,",
+        r"(?<![\d,/-])(?<!, )\d++([-/:; ])\d++(?:,\s*+\d++\1\d++){2,}+(,\s*+\d|[-/])?",
+        _bracketed_pairs,
+    ),
+    # NumPy and R
+    (r"np\.", r"np\.[a-z]++\d++\((-?\d++)\)", r"\1"),
+    (r"dtype", r"dtype=[\w.]++", ""),
+    (r"\[,1\]", r"\[, *+(\d++)\]|\[ *+(\d++),\]", r" \1\2 "),
+    # MiniZinc
+    (r"array2d", r"array2d\([\d.]++, ?(\d)\.\.(\d{1,7}), ?\[([^\[\]]*+)\]", _minizinc_rows),
+    (r"array1d", r"array1d\([\d.]++,", ""),
+    (r"\[\|", r"\[\|[^\[\]\n]*+\]", lambda match: match[0].replace("|", BREAK)),
+    # Brackets: JSON, Python, Java, C, MATLAB
+    (r'"(?:tour|route)": ?(?:null|\[\s*+[\[\d])', r'": ?"(?:[^"\\\n]|\\.)*+"', '": '),
+    (r'": ?\[', r'"(\w++)": ?\[(?:[^:{}\]]*+\])++', _json_array),
+    (r";", rf"\[{_INSIDE}*+\]", _matlab_rows),
+    (
+        r"[\[({][^\])}\n\[({]*+\n",
+        rf"(?:[\[({{]|[\])}}],?)\s*+(?=[\[({{]).{_INSIDE}*+(?=[\])}}])",
+        lambda match: re.sub(rf"[\[({{]{_INSIDE}*+$", _innermost_list, match[0]),
+    ),
+    (
+        r"\][ \v]*+\]|\)\]|\}\}",
+        r"([\])}][ \v]*+[\])}],?)(?=[ \v]*+[\[({][ \v]*+[\[({])",
+        rf"\1{BREAK}{BREAK}",
+    ),
+    (
+        r"[\[({]",
+        r"([\[({](?![0-9]++, ?[0-9]++[\])])"  # most brackets hold a pair: fail early there
+        r"(?:[ ,:\t\v]*+[^\s,:\[\](){}]++){3,}+[ ,\t\v]*+[\])}] *+,?)(?=[ \v]*+[\[({])",
+        rf"\1{BREAK}",
+    ),
+]
+
+
+# Takes out a program's source that was pasted with its output. A tour in the source stays.
+
+
+# The source comes first, and a large output need not be searched.
+_SEARCHED = 2**16
+_SURE = re.compile(
+    r"\s*(?:#\s*(?:include|define)\b|import [\w.]+|from [\w.]+ import|package [\w.]+|using \w"
+    r"|(?:def|fn|func|function|void|bool|boolean) \w+ ?\(|class \w+.*[:{]|(?:public|static) "
+    r"|(?:for|while|if) ?\(|(?:for|while|if) .*[:{]\s*$|return\b|(?:const|let|var|int) \w+.*[=(])"
+)
+_LIKELY = re.compile(r"[=;{}]|\w[(\[]|^\s*(?:#|//|/?\*)|:\s*$|^\s+[a-z]")
+_DATA = re.compile(r"(?<![\w(])[\[{(]\s*\d+(?:,\s*\d+){4}|(?:\d+[ ,()\[\]]+){12}")
+_LITERAL = re.compile(r"[\[({][-+\d\s,\[\](){}]{8,400}+(?<![-+\d])")
+_TABLE = re.compile(r"=[ \w.\[\]]{0,20}?\s*\(?[\[{]\s*(?:[\[{][-\d\s,]++[\]}][\s,]*+){3,}+[\]}]")
+
+
+def without_source(text: str) -> str:
+    """Lines keep their numbers."""
+    head = _LITERAL.sub(_without_offsets, text[:_SEARCHED])
+    if "=" in head and any(map(_SURE.match, head.split("\n"))):
+        head = _TABLE.sub(_without_table, head)
+    lines = head.split("\n")
+    in_code = False
+    for index, line in enumerate(lines):
+        if not re.search(r"[^\W\d]", line):
+            in_code = in_code and bool(re.search(r"[\[\](){}]|^\s*$", line))
+            continue
+        in_code = bool(_SURE.match(line) or (in_code and _LIKELY.search(line)))
+        if in_code and not _DATA.search(line):
+            lines[index] = "code" + "".join(re.findall(r"[\[{(]+\s*$", line))
+    head = "\n".join(lines)
+    return text if head == text[:_SEARCHED] else head + text[_SEARCHED:]
+
+
+def _without_table(table: re.Match[str]) -> str:
+    """An empty board, or each square's number of moves: its numbers repeat, and none is step 1."""
+    numbers = re.findall(r"-?\d+", table[0])
+    if "1" in numbers or 3 * len(set(numbers)) > len(numbers):
+        return table[0]
+    return "= table" + "\n" * table[0].count("\n")
+
+
+def _without_offsets(literal: re.Match[str]) -> str:
+    """A piece's offsets come in opposite pairs, as a tour's numbers never do."""
+    numbers = sorted(map(int, re.findall(r"-?\d{1,9}", literal[0])))
+    if len(numbers) < 4 or numbers[0] > -2 or numbers != [-n for n in reversed(numbers)]:
+        return literal[0]
+    return " offsets " + "\n" * literal[0].count("\n")

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from models.formats.loading import ProblemOptions
+from models.formats.source import ProblemOptions
 from models.problem.graph import Ints
 from models.problem.layouts import KNIGHT, parse_piece
 from models.problem.problem import Problem

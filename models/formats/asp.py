@@ -1,0 +1,372 @@
+"""Answer set programming: an instance's facts, and the atoms of clingo's answers.
+
+A board is `size`, `forbidden` and `givenmove`, counted from 1, as in the ASP competition. A graph
+is `edge` or `arc`. Any other fact could change the problem, so it is refused. An answer has the
+moves in any order: `move(1,1,2,3)` on a board, `hc(1,2)` in a graph.
+"""
+
+import json
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from models.errors import InputError
+from models.formats.source import (
+    Source,
+    check_edge_count,
+    mixed_directions,
+    named_graph,
+    vertex_count,
+)
+from models.formats.text_files import errors_in, numbered_lines, numbered_matches, quoted
+from models.formats.written import LARGEST, Notation, Reading, Written, begins_another
+from models.problem.graph import MAX_VERTICES
+from models.problem.layouts import Board, NumberedGraph, check_board_size
+from models.problem.problem import Problem
+
+Term = int | str
+
+STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_PLAIN = rf'{STRING}|[^()"]++'
+# A name and its arguments, in which brackets may nest twice more.
+ATOM = rf"\b([a-z_]\w*+)[ \t]*+\(((?:{_PLAIN}|\((?:{_PLAIN}|\([^()]*+\))*+\))*+)\)"
+
+_COMMENT = re.compile(rf"({STRING})|%\*.*?(?:\*%|\Z)|%[^\n]*", re.S)
+_NUMBERS = re.compile(r" ?-?\d{1,18}(?:, ?-?\d{1,18})* ?")
+_NAME = re.compile(rf"_*[a-z][\w']*(?:\([\w,() -]*\))?|{STRING}")
+
+
+def without_comments(text: str) -> str:
+    """Lines keep their numbers."""
+    if "%" not in text:
+        return text
+    return _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+
+
+def argument_lists(text: str, constants: Mapping[str, Term]) -> list[tuple[Term, ...]]:
+    """What stands between an atom's brackets. A pool or an interval gives several lists."""
+    if _NUMBERS.fullmatch(text):
+        return [tuple(map(int, text.split(",")))]
+    lists: list[tuple[Term, ...]] = []
+    for choice in _split(text, ";"):
+        terms = [_values(term.strip(), constants) for term in _split(choice, ",")]
+        if len(lists) + math.prod(map(len, terms)) > MAX_VERTICES:
+            raise InputError(f"{quoted(text)} is too large: the limit is {MAX_VERTICES:,} facts")
+        lists += product(*terms)
+    return lists
+
+
+def _split(text: str, separator: str) -> list[str]:
+    """Not within brackets or strings."""
+    parts, depth = [""], 0
+    for token in re.findall(rf'{STRING}|[^(),;"]+|.', text):
+        depth += (token == "(") - (token == ")")
+        if token == separator and not depth:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return parts
+
+
+def _values(term: str, constants: Mapping[str, Term]) -> Sequence[Term]:
+    if term.startswith("(") and term.endswith(")"):
+        lists = argument_lists(term[1:-1], constants)
+        return [each[0] if len(each) == 1 else f"({','.join(map(str, each))})" for each in lists]
+    if _NAME.fullmatch(term):
+        return [constants.get(term, term)]
+    first, dots, last = term.partition("..")
+    return range(_sum(first, constants), _sum(last if dots else first, constants) + 1)
+
+
+def _sum(term: str, constants: Mapping[str, Term]) -> int:
+    """Such as `8` or `n-1`."""
+    known = re.sub(r"[a-z]\w*", lambda name: str(constants.get(name[0], "?")), term).strip()
+    if not re.fullmatch(r"-?\d{1,17}(?:\s*[-+]\s*\d{1,17}){0,8}", known):
+        raise InputError(f"{quoted(term)} is not a number, a name, an interval or a pool")
+    return sum(map(int, re.findall(r"-?\d+", "".join(known.split()))))
+
+
+# Instances
+
+
+# What a fact says: the predicates that say it, and how many arguments they may have.
+_KINDS = {
+    "size": ("size n order nodes vertices num_nodes num_vertices numnodes", (1, 2)),
+    "forbidden": ("forbidden", (2,)),
+    "givenmove": ("givenmove", (4,)),
+    "edge": ("edge", (2, 3)),
+    "arc": ("arc", (2, 3)),
+    "node": ("node vtx vertex", (1,)),
+    "edges": ("e m edges arcs num_edges num_arcs numedges", (1,)),
+    "start": ("start bound", (1,)),
+    "cost": ("cost weight edgewt", (3,)),
+}
+_KIND_OF = {name: kind for kind, (names, _) in _KINDS.items() for name in names.split()}
+_ON_BOARDS = {"size", "forbidden", "givenmove"}
+
+_SIGNATURE = re.compile(
+    r"\b(?:size|forbidden|givenmove|edge|arc)\s*\([^\n]{1,80}?\)\s*(?:\.|$)", re.I | re.M
+)
+_STATEMENT = re.compile(
+    rf"{ATOM}[ \t]*+\.?|#const\s+(\w+)\s*=([^.\n]+)\.|#(?:show|defined)[^.\n]*\.?|\S.*", re.I
+)
+
+# The facts of each kind: a line, and the arguments.
+_Facts = defaultdict[str, list[tuple[int, tuple[Any, ...]]]]
+
+
+def read(source: Source) -> list[Problem]:
+    # The pattern is slow to pass over a large drawing, which has no brackets.
+    if "(" not in source.text or not _SIGNATURE.search(source.text):
+        return []
+    facts: _Facts = defaultdict(list)
+    for count, (line, kind, arguments) in enumerate(_facts(without_comments(source.text))):
+        if count > 2 * MAX_VERTICES:
+            raise InputError(f"line {line}: too many facts: the limit is {2 * MAX_VERTICES:,}")
+        facts[kind].append((line, arguments))
+    is_graph = "edge" in facts or "arc" in facts
+    others = {"forbidden", "givenmove"} if is_graph else facts.keys() - _ON_BOARDS
+    if strays := [facts[kind][0][0] for kind in others if kind in facts]:
+        raise InputError(
+            f"line {min(strays)}: a board has size, forbidden and givenmove, and a graph has "
+            "edge or arc; this fact does not fit the others"
+        )
+    return [_graph(facts, source) if is_graph else _board(facts, source)]
+
+
+def _facts(text: str) -> Iterator[tuple[int, str, tuple[Term, ...]]]:
+    """A title may come first."""
+    constants: dict[str, Term] = {}
+    for name, value in re.findall(r"#const\s+(\w+)\s*=\s*(-?\d{1,17})\s*\.", text):
+        constants[name] = int(value)
+    begun = False
+    for line, statement in numbered_matches(_STATEMENT, text):
+        kind = _KIND_OF.get((statement[1] or "").lower())
+        if kind is None:
+            is_code = re.search(r"\w\(|\d\)\.|:-|^#const|^(?:e )?\d+[ ,\t]+\d+$", statement[0])
+            is_title = not (begun or is_code or _SIGNATURE.search(statement[0]))
+            if (
+                is_title
+                or statement[3] in constants
+                or statement[0].startswith(("#show", "#defined"))
+            ):
+                continue
+            raise InputError(
+                f"line {line}: {quoted(statement[0])} is not a fact such as size(8). "
+                "forbidden(1,2). givenmove(1,1,2,3). node(1..5). edge(1,2). or arc(1,2)."
+            )
+        begun, inside = True, statement[2]
+        if kind != "node" and "," not in inside:
+            inside = re.sub(r"^\s*(\d+)[;\s]+(\d+)\s*$", r"\1,\2", inside)  # a pair, mistyped
+        try:
+            lists = argument_lists(inside, constants)
+        except InputError as error:
+            raise InputError(f"line {line}: {error}") from None
+        for arguments in lists:
+            needs_numbers = kind in _ON_BOARDS or kind == "edges"
+            if len(arguments) not in _KINDS[kind][1] or (
+                needs_numbers and not all(isinstance(term, int) for term in arguments)
+            ):
+                counts = " or ".join(map(str, _KINDS[kind][1]))
+                what = "numbers" if needs_numbers else "arguments"
+                raise InputError(f"line {line}: {quoted(statement[0])} needs {counts} {what}")
+            yield line, kind, arguments
+
+
+def _board(facts: _Facts, source: Source) -> Problem:
+    sizes = {(sides[0], sides[-1]) for _, sides in facts["size"]}
+    if len(sizes) != 1:
+        raise InputError(f"one fact size(N) is needed, and there are {len(sizes) or 'none'}")
+    rows, columns = sizes.pop()
+    check_board_size(rows, columns)
+
+    def square(line: int, row: int, column: int) -> tuple[int, int]:
+        if not (1 <= row <= rows and 1 <= column <= columns):
+            raise InputError(
+                f"line {line}: {row},{column} is off the {rows}x{columns} board; "
+                "these facts count from 1"
+            )
+        return row - 1, column - 1
+
+    is_square = np.ones((rows, columns), dtype=bool)
+    for line, hole in facts["forbidden"]:
+        is_square[square(line, *hole)] = False
+    board = Board.of_squares(is_square, source.piece)
+    vertex_at, moves = board.vertex_grid(), []
+    for line, move in facts["givenmove"]:
+        tail, head = (int(vertex_at[square(line, *end)]) for end in (move[:2], move[2:]))
+        if min(tail, head) < 0:
+            raise InputError(f"line {line}: the given move has a forbidden square")
+        if (move[2] - move[0], move[3] - move[1]) not in source.piece.moves:
+            raise InputError(f"line {line}: the given move is no move of the {source.piece.name}")
+        moves.append((tail, head))
+    return Problem(source.name, board, required_moves=tuple(dict.fromkeys(moves)))
+
+
+def _graph(facts: _Facts, source: Source) -> Problem:
+    edges, arcs = facts["edge"], facts["arc"]
+    if edges and arcs and not source.directed:
+        raise mixed_directions(max(edges[0][0], arcs[0][0]))
+    index: dict[Term, int] = {}
+    for _, (vertex,) in facts["node"]:
+        index.setdefault(vertex, len(index))
+    declared, ends = len(index), []
+    for line, edge in edges + arcs:
+        ends += [index.setdefault(vertex, len(index)) for vertex in edge[:2]]
+        if 0 < declared < len(index):
+            raise InputError(f"line {line}: {quoted(str([*index][declared]))} is not a node")
+    for line, (size, *_) in facts["size"]:
+        n = vertex_count(str(size), line)
+        if not declared and all(isinstance(vertex, int) for vertex in index):
+            first = 0 if 0 in index else 1
+            for vertex in range(first, first + n):
+                index.setdefault(vertex, len(index))
+        if len(index) != n:
+            raise InputError(f"line {line}: it says {n} vertices, and the file has {len(index)}")
+    names = [str(vertex).strip('"') for vertex in index]
+    if len(set(names)) < len(names):  # a and "a" are two terms
+        names = list(map(str, index))
+    graph = named_graph(names, ends, source.directed or bool(arcs), all_differ=True)
+    for line, (promised,) in facts["edges"]:
+        with errors_in(f"line {line}"):
+            check_edge_count(graph, promised)
+    start = None
+    for line, (vertex,) in facts["start"]:
+        with errors_in(f"line {line}"):
+            if start is not None:
+                raise InputError("a second start")
+            start = graph.parse_vertex(str(vertex))
+    return Problem(source.name, graph, start=start)
+
+
+# Answers: clingo's output as text or JSON, or bare facts
+
+
+_ATOM = re.compile(ATOM)
+_ANSWER = re.compile(r'\n(?:Answer: ?\d+.*|ANSWER)\n|"Value": ?(?=\[)')
+_MAY_HOLD_ATOMS = re.compile(r'\((?<=\w\()[-\w("]')
+# An instance's facts are often shown beside the answer, and these name no moves.
+_INSTANCE = {"edge", "arc", "givenmove", "jump", "knightmove", "valid", "other"}
+_NO_MOVES = {"step", "pos", "position", "at", "order", "visit", "time", "reach", "reached", "size"}
+_MOVES = {"move", "hc", "cycle", "in", "tour", "path", "next", "succ", "hamilton"}
+
+# The line and the two ends of each move.
+_Moves = list[tuple[int, tuple[int, ...], tuple[int, ...]]]
+
+
+def read_tours(text: str, reading: Reading) -> tuple[list[Written], str]:
+    if "Solving..." in text and "UNSATISFIABLE" in text and not _ANSWER.search(text):
+        raise InputError("clingo says UNSATISFIABLE, so there is no tour to check")
+    if not _MAY_HOLD_ATOMS.search(text, 0, 2**20):
+        return [], text
+    if answers := [_moves_in(lines, reading) for lines in _answers(text)]:
+        name = _predicate(answers)
+        if not name:
+            return [], text
+        for number, moves in enumerate(answers, 1):
+            if name not in moves:
+                raise InputError(f"answer {number} has no {quoted(name)} atoms: is it cut short?")
+        return [_written(moves[name], reading) for moves in answers], ""
+    lines = [(n, line) for n, line in numbered_lines(without_comments(text)) if _is_facts(line)]
+    moves = _moves_in(lines, reading)
+    name = _predicate([moves])
+    if len(moves[name]) < 2:
+        return [], text
+    rest = text.split("\n")
+    for number, _ in lines:
+        rest[number - 1] = ""
+    return [_written(tour, reading) for tour in _apart(moves[name])], "\n".join(rest)
+
+
+def _answers(text: str) -> Iterator[list[tuple[int, str]]]:
+    """The lines of each of clingo's answers."""
+    text = f"\n{text}"
+    for line, mark in numbered_matches(_ANSWER, text):
+        if mark[0].startswith('"'):
+            try:
+                atoms, _ = json.JSONDecoder().raw_decode(text, mark.end())
+            except (ValueError, RecursionError):
+                raise InputError(f"line {line - 1}: the JSON is damaged or cut short") from None
+            yield [(line - 1, " ".join(map(str, atoms)))]
+            continue
+        # A terminal may have wrapped the answer.
+        lines = re.compile(r"(?:(?!Answer:).*\(.*\n?)*").match(text, mark.end())
+        numbered = list(enumerate((lines[0] if lines else "").splitlines(), line + 1))
+        for number, atoms in numbered:
+            if atoms.count("(") > atoms.count(")"):
+                raise InputError(f"line {number}: the answer is cut short in an atom")
+        yield numbered
+
+
+def _is_facts(line: str) -> bool:
+    """A call in a program's source looks like an atom too, but seldom stands alone."""
+    rest, atoms = _ATOM.subn("", line)
+    return atoms > 4 or (atoms > 0 and not rest.strip(" \t.,{}[]\"'"))
+
+
+def _moves_in(lines: list[tuple[int, str]], reading: Reading) -> defaultdict[str, _Moves]:
+    moves: defaultdict[str, _Moves] = defaultdict(list)
+    layout = reading.problem.layout if reading.problem else None
+    for number, line in lines:
+        for name, inside in _ATOM.findall(line):
+            if name in _NO_MOVES:
+                continue
+            if isinstance(layout, NumberedGraph) and layout.names:
+                words = re.findall(r'"(?:[^"\\]|\\.)*"|\w*\([^()]*\)|[^,\s]+', inside)
+                if len(words) == 2:
+                    u, v = (layout.number_called(word) for word in words)
+                    moves[name].append((number, (u,), (v,)))
+                continue
+            size = max(len(layout.shape), 1) if isinstance(layout, NumberedGraph) else 2
+            words = re.sub(r"[a-z]*\(|\)", "", inside).split(",")
+            if len(words) == 2 * size and all(re.fullmatch(r" *-?\d{1,30} *", w) for w in words):
+                ends = tuple(max(-LARGEST, min(int(word), LARGEST)) for word in words)
+                moves[name].append((number, ends[:size], ends[size:]))
+    return moves
+
+
+def _predicate(answers: list[defaultdict[str, _Moves]]) -> str:
+    """The one that holds the tour, or none."""
+    names = {name for moves in answers for name in moves}
+    names = names - _INSTANCE or names
+    # Without #show, the moves that are possible stand beside those that are made.
+    possible = {name for moves in answers for name in names & {*moves} if _branches(moves[name])}
+    names = names - possible or names
+    names = names & _MOVES or names
+    if len(names) > 1:
+        listed = " and ".join(map(quoted, sorted(names)))
+        raise InputError(f"{listed} could each be the tour's moves: #show only one of them")
+    return names.pop() if names else ""
+
+
+def _branches(moves: _Moves) -> bool:
+    return len(moves) > 2 * len({tail for _, tail, _ in moves})
+
+
+def _apart(moves: _Moves) -> list[_Moves]:
+    """Without `Answer:` between them, as under `clingo -V0`, a tour begins on a line."""
+    by_line: defaultdict[int, _Moves] = defaultdict(list)
+    for move in moves:
+        by_line[move[0]].append(move)
+    tours: list[_Moves] = []
+    left: set[tuple[int, ...]] = set()
+    for number, part in by_line.items():
+        tails = [tail for _, tail, _ in part]
+        if not tours or begins_another(tails, left, is_apart=number - 1 not in by_line):
+            tours.append([])
+            left.clear()
+        tours[-1] += part
+        left.update(tails)
+    return tours
+
+
+def _written(moves: _Moves, reading: Reading) -> Written:
+    ends = np.array([end for _, *move in moves for end in move], dtype=np.int32)
+    notation: Notation = "vertices" if reading.on_graph else "coordinates"
+    values = reading.numbers_of(ends) if reading.on_graph else ends
+    return Written(notation, values, moves[0][0], moves[-1][0], in_any_order=True)

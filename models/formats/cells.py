@@ -1,0 +1,136 @@
+"""What drawings of boards and grids of steps share: the signs that frame them, and axis labels."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from models.errors import InputError
+from models.formats.text_files import numbered_matches, quoted
+from models.problem.layouts import column_letters
+
+_LOOKALIKES = {
+    **dict.fromkeys(map(chr, range(0x2500, 0x2580)), "+"),  # box drawing
+    **dict.fromkeys("─━═┄┈╌", "="),
+    **dict.fromkeys("│┃║┆┊╎¦", "|"),
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
+    **dict.fromkeys("\u200b\u200e\u200f\ufe0f\ufeff", ""),  # these are not seen
+    **dict.fromkeys("·∙⋅・", "."),
+    "、": ",",
+    "贩": "..",  # the same bytes in GB2312 as two Western middle dots
+}
+# DOS's frames and the Western · and × are the same bytes as Shift JIS's narrow kana.
+_BYTES = bytes(range(0xB0, 0xE0))
+_KANA = dict(zip(_BYTES.decode("shift_jis"), _BYTES.decode("cp437"), strict=True))
+_KANA |= {"ｷ": "·", "ﾗ": "×"}
+_PLAIN = str.maketrans(_LOOKALIKES | {kana: _LOOKALIKES.get(c, c) for kana, c in _KANA.items()})
+
+
+def plain_signs(text: str) -> str:
+    """ASCII in place of box drawing, wide characters, typeset dashes, ellipses and the like."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text.translate(_PLAIN))
+
+
+def counts_up(values: ArrayLike) -> bool:
+    return bool((np.diff(values) == 1).all())
+
+
+def is_axis(values: ArrayLike) -> bool:
+    """Whether the numbers count up from 0 or 1, or down to it, as labels on an axis do."""
+    labels = np.asarray(values)
+    if len(labels) < 2 or min(labels[0], labels[-1]) not in (0, 1):
+        return False
+    return counts_up(labels) or counts_up(labels[::-1])
+
+
+# Grids in which a hole is blank space, so that a cell is known only by where it stands.
+
+
+BLANK = " "
+
+
+def aligned_cells(lines: list[str]) -> list[list[str]] | None:
+    """The cells of each line, with BLANK for the gaps; None unless they stand in columns."""
+    words = [list(re.finditer(r"[^ |]+", line)) for line in lines]
+    widest = max((len(word[0]) for row in words for word in row), default=0)
+    for side in (1, 0):  # aligned to the right, or to the left
+        edges = {word.span()[side] for row in words for word in row}
+        first = min(edges, default=0)
+        pitch = math.gcd(*(edge - first for edge in edges))
+        if pitch > widest and len(edges) > 2:
+            rows = [[BLANK] * ((max(edges) - first) // pitch + 1) for _ in lines]
+            for cells, row in zip(rows, words, strict=True):
+                for word in row:
+                    cells[(word.span()[side] - first) // pitch] = word[0]
+            return rows
+    return None
+
+
+def blanks_matter(rows: list[list[str]]) -> bool:
+    """Whether rows of as many cells each would be another grid without their blanks.
+
+    One row that is only indented more or less than the others is a slip.
+    """
+    places = [tuple(at for at, cell in enumerate(row) if cell != BLANK) for row in rows]
+    patterns = Counter(row for row in places if row)
+    if len({len(row) for row in patterns}) != 1:
+        return False
+    shapes = {tuple(at - row[0] for at in row) for row in patterns}
+    return len(shapes) > 1 or patterns.total() - max(patterns.values()) > 1
+
+
+# Cells that look like numbers or holes, and are not: they are named, and never guessed at.
+
+
+# #DIV/0!, #REF!, #NAME? and their translations, such as #WERT!; then those without a mark.
+_ERROR_VALUE = re.compile(
+    r"#(?:[¡¿]?[^\W\da-z_][^\sa-z#,;|!?]{1,20}[!?]|N/[ADB]\b|NV\b|I/T\b|Н/Д|GETTING_DATA)"  # noqa: RUF001
+)
+_LIBREOFFICE_ERROR = re.compile(r"Err:5\d\d\b")
+_LINES_OF_NUMBERS = re.compile(r'\n[-0-9 \t,;|"\[\]\n]{5,}(?![^\n])')
+_LONGEST = 20_000  # characters that are looked at in a line
+_NUMBER = re.compile(r"-?\d+(?:\.0*)?|\d(?:\.\d+)?[eE]\+\d+|\d+(?:st|nd|rd|th)")
+_NEARLY_A_NUMBER = re.compile(r"=.+|\d+(?::\d\d)+|(?=.*\d)[\w#/!?.%$+-]+")
+
+
+def refuse_error_values(text: str, remarks_pass: bool = True) -> None:
+    for pattern in (_ERROR_VALUE, _LIBREOFFICE_ERROR):
+        for number, value in numbered_matches(pattern, text):
+            start = text.rfind("\n", 0, value.start()) + 1
+            line = text[start : value.end() + 1000].partition("\n")[0]
+            others = pattern.sub("", line)
+            # `Average,#DIV/0!` beside a table is no part of it.
+            is_remark = re.search(r"[^\W\d]{3}", others) and len(re.findall(r"\d+", others)) < 2
+            if not (is_remark and remarks_pass):
+                before = re.split(r" *[,;\t|] *| +", line[: value.start() - start].lstrip(" |"))
+                raise _bad_cell(number, len(before) - 1, value[0], "a spreadsheet's error value")
+
+
+def refuse_damaged_cells(text: str) -> None:
+    """Looks at the lines next to rows of numbers, for a cell such as `1O`, `7?` or `=A1+1`."""
+    for number, run in numbered_matches(_LINES_OF_NUMBERS, text):
+        rows = run[0][1:]
+        above = text[text.rfind("\n", 0, run.start()) + 1 : run.start()]
+        below = text[run.end() + 1 : run.end() + _LONGEST].partition("\n")[0]
+        for place, line, row in (
+            (number, above, rows.partition("\n")[0]),
+            (number + 2 + rows.count("\n"), below, rows.rpartition("\n")[2]),
+        ):
+            cells = _cells(line[:_LONGEST])
+            odd = [at for at, cell in enumerate(cells) if not _NUMBER.fullmatch(cell)]
+            if odd and 3 * len(odd) <= len(cells) == len(_cells(row[:_LONGEST])):
+                is_title = 2 * len({*cells} & {*_cells(rows[:_LONGEST])}) >= len(cells) - len(odd)
+                if not is_title and _NEARLY_A_NUMBER.fullmatch(cells[odd[0]]):
+                    raise _bad_cell(place, odd[0], cells[odd[0]], "not a whole number")
+
+
+def _cells(line: str) -> list[str]:
+    return re.findall(r'[^\s,;|"\[\]]+', line)
+
+
+def _bad_cell(line: int, column: int, cell: str, what: str) -> InputError:
+    name = f"{column_letters(column).upper()}{line}"
+    return InputError(f"line {line}, column {column + 1} (cell {name}): {quoted(cell)} is {what}")

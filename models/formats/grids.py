@@ -1,0 +1,369 @@
+"""A tour as a grid of step numbers.
+
+Lines of cells are *rows*, rows that belong together are a *block*, and a block holds one grid or
+several once its frames, labels and sums are left out.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from models.errors import InputError
+from models.formats.cells import (
+    BLANK,
+    aligned_cells,
+    blanks_matter,
+    counts_up,
+    is_axis,
+    plain_signs,
+)
+from models.formats.text_files import quoted
+from models.formats.tokens import EMPTY, NUMBER, SQUARE, SYMBOL, WORD, Passage
+from models.formats.written import (
+    FIRST_SYMBOL,
+    LARGEST,
+    Reading,
+    Written,
+    distinct,
+    name_lines,
+    usual_gap,
+)
+from models.problem.graph import Ints
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Row:
+    cells: Ints  # without the empty ones
+    spread: Ints  # with them
+    line: int
+    gap: int
+    numbers: int  # how many of the cells are numbers
+    word: str  # the first on its line, if any
+
+    @property
+    def worded(self) -> bool:
+        return bool(self.word)
+
+
+def find_grids(rows: list[Row], reading: Reading) -> Iterator[Written]:
+    """Every row ends up in a grid, as labels, in `reading.skipped`, or in an InputError."""
+    board = reading.board
+    if board and min(board.rows, board.columns) == 1:
+        # A single row or column does not look like a grid, but here it can be nothing else.
+        widths = {len(row.cells) for row in rows}
+        if widths == {board.columns} and len(rows) % board.rows == 0:
+            for top in range(0, len(rows), board.rows):
+                part = rows[top : top + board.rows]
+                cells = np.stack([row.cells for row in part])
+                yield Written("grid", cells, part[0].line, part[-1].line)
+            return
+    found = False
+    for block in blocks_of(rows, reading):
+        if not any(row.numbers for row in block):
+            continue
+        first, last = block[0].line, block[-1].line
+        if len(block) > 1 and max(len(row.cells) for row in block) > 1:
+            grids = list(_grids(block, reading))
+            found = found or bool(grids)
+            yield from grids
+            continue
+        values = np.concatenate([row.cells for row in block])
+        numbers = values[values > FIRST_SYMBOL]
+        # A title may hold a few numbers. After a grid, they may be all there is of the next.
+        most = (4 if found else 10) if block[0].worded else (2 if found else 4)
+        is_short = len(numbers) <= most
+        if is_short or (block[0].worded and not _are_steps(numbers)):
+            reading.skipped.append((first, last))
+        else:
+            yield Written("flat", numbers, first, last)
+
+
+def _grids(block: list[Row], reading: Reading) -> Iterator[Written]:
+    cells = _rectangle(block, reading)
+    if len(cells) == 2 and cells.shape[1] > 11 and reading.mostly_leaps(cells.T):
+        # One line has the rows of the steps, and the other their columns.
+        yield Written("coordinates", cells.T, block[0].line, block[1].line)
+        return
+    cells = _without_row_labels(_without_sums(_without_frame(cells, block, reading)))
+    if (
+        cells.shape[1] > 11
+        and (cells > 0).mean() > 0.5
+        and np.isin(cells[1], cells[0]).mean() > 0.9
+    ):
+        # The second line has the numbers of the first, so each line is a tour.
+        for row, values in zip(block, cells, strict=True):
+            yield Written("flat", values[values > FIRST_SYMBOL], row.line, row.line)
+        return
+    height = _height(cells)
+    for top in range(0, len(cells), height):
+        grid, rows = _without_row_labels(cells[top : top + height]), block[top : top + height]
+        first, last = rows[0].line, rows[-1].line
+        width = _height(grid.T)  # grids may stand side by side, too
+        if _are_steps(grid[:, :width]):
+            for left in range(0, grid.shape[1], width):
+                yield Written("grid", grid[:, left : left + width], first, last)
+        elif all(row.worded for row in rows):
+            reading.skipped.append((first, last))
+        else:
+            raise InputError(
+                f"{name_lines(first, last)}: many of these numbers repeat or are too large to be "
+                "the steps of a grid; remove the lines if they are no tour"
+            )
+
+
+def _rectangle(block: list[Row], reading: Reading) -> Ints:
+    if len({len(row.spread) for row in block}) == 1:
+        cells = np.stack([row.spread for row in block])
+        used = np.flatnonzero((cells != reading.symbol_value("")).any(axis=0))
+        if len(used) == cells.shape[1]:
+            return cells
+        # Empty columns at the sides are padding, and so are those of doubled separators.
+        doubled = len(used) > 2 and (np.diff(used) > 1).all()
+        return cells[:, used] if doubled else cells[:, used[0] : used[-1] + 1]
+    width, agreeing = Counter(len(row.cells) for row in block).most_common(1)[0]
+    for row in block:
+        if len(row.cells) != width:
+            if row.worded and sum(other.worded for other in block) < len(block) / 2:
+                raise InputError(
+                    f"line {row.line} has {quoted(row.word)} among its numbers: "
+                    "each cell of a grid must be a whole number or a symbol (see --hole)"
+                )
+            others = "the others" if agreeing == len(block) - 1 else "others"
+            raise InputError(
+                f"line {row.line} has {len(row.cells)} "
+                f"{'numbers' if row.numbers == len(row.cells) else 'cells'}, {others} {width}: "
+                "the rows of a grid must be equally long (write # for a hole, "
+                'or say --hole " " if blanks are holes)'
+            )
+    return np.stack([row.cells for row in block])
+
+
+def _without_frame(cells: Ints, block: list[Row], reading: Reading) -> Ints:
+    """Leaves out a symbol that parts the cells or frames them, and the prefix of a log's lines."""
+    meant = {"", *".#", *reading.hole}
+    marks = [value for symbol, value in reading.symbols.items() if symbol[:1] not in meant]
+    ruled = (cells == cells[0]).all(axis=0) & np.isin(cells[0], marks)
+    if len(ruled) > 4 and (ruled[1:] != ruled[:-1]).all():
+        return cells[:, ~ruled]
+    if len(ruled) > 2 and (cells[:, [0, -1]] == reading.symbols.get("*")).all() and ruled[0]:
+        return cells[:, 1:-1]
+    if all(row.worded for row in block):
+        same = (cells == cells[0]).all(axis=0)
+        prefix = same & ((cells[0] > 0) | (cells[0] == reading.symbols.get("-", 1)))
+        return cells[:, int(prefix.argmin()) :]
+    return cells
+
+
+def _without_sums(cells: Ints) -> Ints:
+    """Those who look for magic tours print the sums of the rows and of the columns."""
+    for _ in range(2):
+        if min(cells.shape) > 3 and cells[-1].all() and (cells[:-1].sum(axis=0) == cells[-1]).all():
+            cells = cells[:-1]
+        cells = cells.T
+    return cells
+
+
+def _without_row_labels(cells: Ints) -> Ints:
+    """A column at the side that counts is labels, if its numbers are in the grid again."""
+    for side, others in ((0, slice(1, None)), (-1, slice(None, -1))):
+        labels, rest = cells[:, side], cells[:, others]
+        counts = len(labels) > 1 and (counts_up(labels) or counts_up(labels[::-1]))
+        if counts and ((rest >= max(labels.min(), 1)) & (rest <= labels.max())).any():
+            cells = rest
+    return cells
+
+
+def _height(cells: Ints) -> int:
+    """The rows of one grid, where several follow each other with nothing between them."""
+    steps = cells[cells > 0]
+    rows, columns = map(int, cells.shape)
+    different = distinct(steps)
+    grids = round(len(steps) / different) if different else 1
+    if grids > 1:
+        for height in (-(-different // columns), rows // grids):
+            if height > 1 and distinct(cells[:height]) > 0.9 * different:
+                return height
+    return rows
+
+
+def _are_steps(cells: Ints) -> bool:
+    """Whether the numbers could be a tour's, however faulty. An empty board could."""
+    steps = cells[cells > 0]
+    small = steps[steps <= 10 * cells.size]
+    return 2 * distinct(small) >= len(steps) and 4 * len(small) >= 3 * len(steps)
+
+
+# Finds rows of cells in a passage, and the blocks of rows that belong together.
+
+
+AFTER_TEXT = 1000  # the gap above a row that follows other text
+_MOST_STRAYS = 50
+_CELLS = re.compile(f"[{NUMBER}{SYMBOL}{EMPTY}]+")
+
+
+def read_rows(passage: Passage, reading: Reading) -> list[Row]:
+    """The longest run of cells in each line. Empty if the passage is only text."""
+    form, kinds = passage.form, passage.form.kinds
+    runs = list(_CELLS.finditer(kinds))[::-1]
+    run = max(runs, key=lambda run: len(run[0]) - run[0].count(EMPTY), default=None)
+    if run is None:
+        return []
+    numbers, words = run[0].count(NUMBER), kinds.count(WORD) + kinds.count(SQUARE)
+    width = len(run[0]) - run[0].count(EMPTY)
+    mostly_numbers = kinds.count(NUMBER) >= 3 * words
+    if not width or (words and numbers < 3 and width < 4 and not mostly_numbers):
+        return []
+
+    codes = np.frombuffer(run[0].encode(), np.uint8)
+    spread = np.full((len(passage), len(codes)), reading.symbol_value(""), dtype=np.int64)
+    first = sum(form.numbers_in[: run.start()])
+    spread[:, codes == ord(NUMBER)] = passage.numbers[:, first : first + numbers]
+    first = kinds.count(WORD, 0, run.start()) + kinds.count(SYMBOL, 0, run.start())
+    symbols = form.texts[first : first + width - numbers]
+    spread[:, codes == ord(SYMBOL)] = [reading.symbol_value(symbol) for symbol in symbols]
+    cells = spread[:, codes != ord(EMPTY)] if EMPTY in run[0] else spread
+    word = form.words[0] if form.words else "a square" * bool(words)
+    if words and numbers > 2 and NUMBER in kinds[run.end() :]:
+        reading.skipped.append((int(passage.lines[0]), int(passage.lines[-1])))
+    return [
+        Row(cells[index], spread[index], line, gap, numbers, word)
+        for index, (line, gap) in enumerate(
+            zip(passage.lines.tolist(), passage.gaps.tolist(), strict=True)
+        )
+    ]
+
+
+def blocks_of(rows: list[Row], reading: Reading) -> Iterator[list[Row]]:
+    for block in _mended(_blocks(_without_column_labels(rows))):
+        yield _without_strays(block, reading) if len(block) > 1 else block
+
+
+def _without_column_labels(rows: list[Row]) -> list[Row]:
+    """A row that counts from 0 or 1 is labels, unless the grid needs those numbers as steps."""
+    counts = [row.numbers > 2 and _is_axis(row.cells[row.cells > FIRST_SYMBOL]) for row in rows]
+    if not any(counts):
+        return rows
+    others = [row.cells for row, it_counts in zip(rows, counts, strict=True) if not it_counts]
+    least_step = min((cells[cells > 0].min(initial=LARGEST) for cells in others), default=LARGEST)
+    kept: list[Row] = []
+    after_labels = False
+    for row, it_counts in zip(rows, counts, strict=True):
+        is_labels = it_counts and least_step <= row.cells.max()
+        if not is_labels:
+            kept.append(replace(row, gap=AFTER_TEXT) if after_labels else row)
+        after_labels = is_labels
+    return kept
+
+
+def _is_axis(values: Ints) -> bool:
+    return is_axis(values[int(values[0] == values[1] == 0) :])  # there may be a 0 in the corner
+
+
+def _blocks(rows: list[Row]) -> Iterator[list[Row]]:
+    """Parts the rows at text, and at gaps wider than is usual between the texts."""
+
+    def parted(rows: list[Row], widest: int) -> Iterator[list[Row]]:
+        cuts = [index for index, row in enumerate(rows) if index == 0 or row.gap > widest]
+        return (rows[first:end] for first, end in pairwise([*cuts, len(rows)]))
+
+    for between_texts in parted(rows, AFTER_TEXT - 1):
+        gaps = np.array([row.gap for row in between_texts[1:]], dtype=np.int64)
+        yield from parted(between_texts, usual_gap(gaps))
+
+
+def _mended(blocks: Iterator[list[Row]]) -> Iterator[list[Row]]:
+    """Joins the parts of a grid that a blank line or a remark runs through."""
+    grid: list[Row] = []
+    seen: set[int] = set()
+    size = largest = 0
+    for block in blocks:
+        values = np.concatenate([row.cells for row in block])
+        if largest > size and len(block[0].cells) == len(grid[-1].cells):
+            seen = seen or {step for row in grid for step in row.cells.tolist()}
+            steps = values[values > 0].tolist()
+            if 4 * len(seen.intersection(steps)) <= min(len(steps), size):
+                seen.update(steps)
+                grid += block
+                size, largest = size + len(values), max(largest, int(values.max()))
+                continue
+        if grid:
+            yield grid
+        grid, seen, size, largest = block, set(), len(values), int(values.max())
+    if grid:
+        yield grid
+
+
+def _without_strays(block: list[Row], reading: Reading) -> list[Row]:
+    """Leaves out short lines above and below, such as `8 8`, if the grid is whole without them."""
+    widths = Counter(len(row.cells) for row in block if row.numbers)
+    width = max(widths, key=lambda width: width * widths[width], default=0)
+    spreads = {len(row.spread) for row in block if len(row.cells) == width}
+    has_empty_cells = len(spreads) == 1 and spreads != {width}
+
+    def fits(row: Row) -> bool:
+        return len(row.cells) == width or (has_empty_cells and len(row.spread) in spreads)
+
+    block = [row for row in block if row.numbers or fits(row)]
+    plain = sum(not row.worded for row in block) > len(block) / 2
+
+    def is_stray(row: Row, most_numbers: int) -> bool:
+        if plain and row.worded and fits(row):
+            others = np.concatenate([other.cells for other in block if other is not row])
+            steps = row.cells[row.cells > 0]
+            return bool(2 * np.isin(steps, others).sum() > len(steps))
+        return not fits(row) and (row.numbers <= most_numbers or (plain and row.worded))
+
+    # Below a grid, three numbers may be all that was printed of the next one.
+    first, end = 0, len(block)
+    while first < min(end, _MOST_STRAYS) and is_stray(block[first], 4):
+        first += 1
+    while end > max(first, len(block) - _MOST_STRAYS) and is_stray(block[end - 1], 2):
+        end -= 1
+    if 0 < end - first < len(block):
+        rest = np.concatenate([row.cells for row in block[first:end]])
+        if len(rest) >= rest.max() or width == 1:
+            reading.skipped += [(row.line, row.line) for row in block[:first] + block[end:]]
+            return block[first:end]
+    return block
+
+
+# Marks the holes that a grid of steps shows as blank space, before the spaces are lost.
+
+
+_ROW = r"^[ |]*+[\d.][-\d .|]*+"
+_ROWS = re.compile(rf"(?:{_ROW}(?:\n|\Z)){{2,}}+|(?:{_ROW}(?:\n\n|\n?\Z)){{3,}}+", re.M)
+
+
+def with_blanks_marked(text: str, reading: Reading) -> str:
+    has_holes = BLANK in reading.hole or bool(reading.board and reading.board.has_holes)
+    if not has_holes and len(text) > 2**16:
+        return text
+    text = plain_signs(text)
+
+    def marked(block: re.Match[str]) -> str:
+        lines = block[0].splitlines()
+        top = int(_is_size_line(lines))
+        rows = aligned_cells(lines[top:])
+        if rows and not has_holes and blanks_matter(rows):
+            raise InputError(
+                f"line {text.count(chr(10), 0, block.start()) + 1}: the blanks in this grid may "
+                'be holes: say --hole " " if they are, or give the board with --problem'
+            )
+        if not (rows and has_holes) or any("|" in line.strip(" |") for line in lines):
+            return block[0]
+        mark = "#" if BLANK in reading.hole else "."
+        filled = (" ".join(mark if cell == BLANK else cell for cell in row) for row in rows)
+        kept = (new if line else "" for line, new in zip(lines[top:], filled, strict=True))
+        return "\n".join([*lines[:top], *kept, ""])
+
+    return _ROWS.sub(marked, text)
+
+
+def _is_size_line(lines: list[str]) -> bool:
+    """No step comes twice, so a short first line of numbers that do is the grid's size."""
+    first = lines[0].split()
+    return len(first) < 3 and set(first) <= {n.lstrip("0") for n in " ".join(lines[1:]).split()}

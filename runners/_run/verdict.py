@@ -1,0 +1,485 @@
+"""A tour on its board or graph, and what was found about it."""
+
+import math
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from models.checker import Fault, count_crossings, find_fault, symmetries, turns
+from models.errors import InputError
+from models.formats.loading import ProblemOptions, with_options
+from models.formats.text_files import errors_in
+from models.formats.tours import has_names, label_namer
+from models.formats.written import FIRST_SYMBOL, Notation, Reading, Written, distinct
+from models.problem.graph import Ints
+from models.problem.layouts import KNIGHT, Board, Piece, check_board_size, chess_name, column_index
+from models.problem.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """`tour` holds labels, and `step_numbers` what the file calls each step.
+
+    `closed` says that a legal tour can return to its start, and `problem.closed` that this move
+    counts as one of its own.
+    """
+
+    written: Written
+    problem: Problem
+    tour: Ints
+    step_numbers: Ints
+    read_as: str
+    chess_names: bool
+    one_based: bool
+    ranks_from_zero: bool = False
+    fault: Fault | None = None
+    closed: bool = False
+    is_measured: bool = False
+    hints: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> Callable[[Any], str]:
+        """Words a square as the file does."""
+        board = self.problem.board
+        if board is None or not self.chess_names:
+            return label_namer(self.problem, self.one_based)
+        top = board.rows - self.ranks_from_zero
+        return lambda label: chess_name((int(label[0]), int(label[1])), top)
+
+    @property
+    def board_name(self) -> str:
+        problem, board = self.problem, self.problem.board
+        if board is None:
+            return f"{problem.name} with {problem.n} vertices"
+        holes = board.rows * board.columns - board.n
+        words = f"{board.rows}x{board.columns}"
+        words += f" with {holes} hole{'s' * (holes != 1)}" if holes else ""
+        return words if board.piece == KNIGHT else f"{words}, {board.piece.name}"
+
+    @cached_property
+    def measures(self) -> dict[str, Any]:
+        problem, tour = self.problem, self.tour
+        found: dict[str, Any] = dict.fromkeys(("moves", "turns", "crossings", "symmetries"))
+        if self.is_measured:
+            found["moves"] = len(tour) - (not problem.closed)
+        if self.is_measured and problem.board:
+            found["turns"] = len(turns(problem, tour))
+            found["crossings"] = count_crossings(problem, tour)
+            found["symmetries"] = symmetries(problem, tour)
+        return found
+
+    def _measures_in_words(self) -> str:
+        *counts, (_, maps) = self.measures.items()
+        words = [f"{n} {unit[:-1] if n == 1 else unit}" for unit, n in counts if n is not None]
+        if maps is not None:
+            words.append(f"{' and '.join(maps) or 'no'} symmetry")
+        return f": {', '.join(words)}" if words else ""
+
+    def line(self, route: bool) -> str:
+        """Such as `legal, open, 8x8 (lines 1-8: a grid numbered from 1): 63 moves, ...`."""
+        source = f"{self.board_name} ({self.written.place}: {self.read_as})"
+        if self.fault:
+            return f"illegal, {source}: {self.fault.message}"
+        source += self._measures_in_words()
+        if route:
+            jumps = len(self.tour) - 1 + self.problem.closed
+            return f"legal, a route of {jumps} jump{'s' * (jumps != 1)}, {source}"
+        return f"legal, {'closed' if self.closed else 'open'}, {source}"
+
+    def fields(self) -> dict[str, Any]:
+        board = self.problem.board
+        return {
+            "legal": self.fault is None,
+            "closed": self.closed,
+            "fault": self.fault and self.fault.message,
+            "board": self.board_name,
+            "rows": board and board.rows,
+            "columns": board and board.columns,
+            "steps": len(self.tour),
+            "read_as": self.read_as,
+            "lines": [self.written.first_line, self.written.last_line],
+            **self.measures,
+        }
+
+
+def problem_on(board: Board, options: ProblemOptions) -> Problem:
+    return with_options(Problem(f"{board.rows}x{board.columns}", board), options)
+
+
+# From a written tour to a verdict: lays it out, then asks the checker.
+
+
+def judge(written: Written, reading: Reading) -> Verdict:
+    with errors_in(written.place):
+        return (_judge_flat if written.notation == "flat" else _judge_shaped)(written, reading)
+
+
+def _judge_shaped(written: Written, reading: Reading) -> Verdict:
+    if written.notation == "grid":
+        return _checked(lay_out_grid(written, reading), reading)
+    verdict = _checked(lay_out_list(written, reading), reading)
+    if verdict.fault and not written.in_any_order:
+        _refuse_lookalike(written, reading)
+    return verdict
+
+
+def _refuse_lookalike(written: Written, reading: Reading) -> None:
+    """What only looks like a list of steps may be a legal tour, and must not be called illegal."""
+    steps = written.values
+    after = bisect_left(reading.elided, written.first_line)
+    if any(line <= written.last_line + 1 for line in reading.elided[after : after + 1]):
+        raise InputError("'...' stands for steps that were not printed: print the whole list")
+    if len(steps) < 9 or reading.on_graph:
+        return
+    if written.notation == "chess" and distinct(steps[:, 1]) == 1:
+        raise InputError(
+            "every number has the same letter before it, so these are no chess squares: "
+            "if they are the steps of a grid, print them without the letter"
+        )
+    if len(steps) % 2 == 0:
+        origins, ends = steps[::2], steps[1::2]
+        # Between two moves of a true list lies a move, or the same square again.
+        follows = reading.leaps(ends[:-1], origins[1:]) | (ends[:-1] == origins[1:]).all(axis=1)
+        if follows.mean() < 0.5 and reading.leaps(origins, ends).mean() > 0.9:
+            key = np.array([2**32, 1])
+            if np.isin(ends @ key, origins @ key).mean() > 0.75:
+                raise InputError(
+                    "these are moves that do not follow each other, as in a table of successors: "
+                    "print them in the order of the tour"
+                )
+
+
+def _checked(verdict: Verdict, reading: Reading) -> Verdict:
+    if verdict.fault:
+        return verdict
+    problem, tour = verdict.problem, verdict.tour
+    first_step = int(verdict.step_numbers[0]) if len(tour) else 1
+    is_drawn = bool(problem.symmetry or problem.uncrossed)
+    plain = replace(problem, symmetry=None, uncrossed=False) if is_drawn else problem
+    fault = find_fault(plain, tour, verdict.name, not reading.route, first_step)
+    if fault:
+        return replace(verdict, fault=fault, hints=verdict.hints + _hints(verdict, reading))
+    closed = problem.closed or not find_fault(
+        Problem(problem.name, problem.layout, closed=True), tour, visit_all=False
+    )
+    is_route = reading.route and not problem.longest
+    # Unless the user has said which it is, a tour that can return may be meant either way.
+    readings = [problem]
+    if closed and not problem.closed and reading.options.closed is None and not is_route:
+        readings.insert(0, replace(problem, closed=True))
+    faults = [find_fault(p, tour, verdict.name, False, first_step) for p in readings if is_drawn]
+    if faults and all(faults):
+        return replace(verdict, fault=faults[0], hints=[])
+    if faults and faults[0]:
+        readings, closed = [problem], False
+    is_measured = problem.has_question or not (is_route or reading.on_graph)
+    return replace(verdict, problem=readings[0], closed=closed, is_measured=is_measured, hints=[])
+
+
+def _hints(verdict: Verdict, reading: Reading) -> list[str]:
+    """The options under which an illegal tour would be legal."""
+    problem, tour, board = verdict.problem, verdict.tour, verdict.problem.board
+    if len(tour) < 2:
+        return []
+    if board is None:
+        shifted = find_fault(problem, tour + 1, visit_all=not reading.route)
+        return [] if shifted else ["it is legal with 1 added to each vertex, as the graph counts"]
+    leap = Piece(*sorted(np.abs(tour[1].astype(np.int64) - tour[0]).tolist()))
+    if leap != board.piece and leap.long:
+        other = replace(problem, layout=replace(board, piece=leap))
+        if not find_fault(other, tour, visit_all=not reading.route):
+            return [f"it is legal with --piece {leap.short},{leap.long}"]
+    if reading.problem and verdict.written.notation == "coordinates":
+        if not find_fault(problem, tour[:, ::-1], visit_all=not reading.route):
+            return ["it is legal with the coordinates swapped; they are read as ROW,COL"]
+        if not verdict.one_based and not find_fault(problem, tour - 1, visit_all=not reading.route):
+            return ["it is legal with --one-based"]
+    is_list = verdict.written.notation != "grid"
+    if is_list and not reading.problem and not find_fault(problem, tour, visit_all=False):
+        return ["if the board has holes, give it with --problem; for a route, use --route"]
+    return []
+
+
+def _judge_flat(written: Written, reading: Reading) -> Verdict:
+    """Bare numbers without rows have several meanings. In the right one, most moves are legal."""
+    values, count, board = written.values, len(written.values), reading.board
+    rows, columns = (board.rows, board.columns) if board else (math.isqrt(count),) * 2
+    meanings: list[tuple[str, Notation, Ints]] = []
+    if rows * columns == count:
+        meanings.append(("a grid, row after row", "grid", values.reshape(rows, columns)))
+    if count and (board or rows * columns == count - (values[0] == values[-1])):
+        squares = np.column_stack(np.divmod(values - (values.min() > 0), columns))
+        meanings.append(("squares numbered row after row", "coordinates", squares))
+    if count % 2 == 0 and 0 < distinct(values) < count and abs(values).max() < 2000:
+        meanings.append(("ROW COL ROW COL ...", "coordinates", values.reshape(-1, 2)))
+    for read_as, notation, shaped in meanings:
+        verdict = _judge_shaped(replace(written, notation=notation, values=shaped), reading)
+        if reading.mostly_leaps(verdict.tour):
+            return replace(verdict, read_as=read_as)
+    raise InputError(
+        f"{count} numbers without rows make no tour, as a grid or as a list of squares. "
+        "Print a grid with a line for each row, or remove them; "
+        "a graph, or a board that is not square, needs --problem"
+    )
+
+
+# Puts a grid on its board: which cells are holes, and whether the numbering is sound.
+
+
+def lay_out_grid(written: Written, reading: Reading) -> Verdict:
+    rows, columns = written.values.shape
+    check_board_size(rows, columns)
+    cells = written.values.ravel()
+    is_hole, hints = _holes(cells, reading)
+    given, options = reading.board, reading.options
+    fits = given is not None and (given.rows, given.columns) == (rows, columns)
+    if given and fits:
+        is_hole |= (given.vertex_grid().ravel() < 0) & (cells <= 0)
+    if is_hole.all() and not given:
+        raise InputError("the grid has only holes")
+
+    first_step = _first_step(np.where(is_hole, FIRST_SYMBOL, cells), columns, reading)
+    if first_step == 1 and np.count_nonzero((cells == 0) & ~is_hole) == 1:
+        hints = ["0 is read as a square not reached; if it is the start, 0 to 1 is not a move"]
+    visited = np.flatnonzero((cells >= first_step) & ~is_hole)
+    visited = visited[np.argsort(cells[visited], kind="stable")]
+    if reading.problem and fits:
+        problem = reading.problem
+    else:
+        squares = np.flatnonzero(~is_hole).astype(np.int32)
+        asked = ProblemOptions() if given else options
+        problem = problem_on(Board(rows, columns, squares, reading.piece), asked)
+    verdict = Verdict(
+        written,
+        problem,
+        np.column_stack(np.divmod(visited.astype(np.int32), columns)),
+        cells[visited],
+        f"a grid numbered from {first_step}",
+        chess_names=not options.one_based,
+        one_based=options.one_based,
+        hints=hints,
+    )
+    if given and not fits:
+        sizes = f"the grid is {rows}x{columns}, but the board is {given.rows}x{given.columns}"
+        return replace(verdict, fault=Fault(sizes), hints=[])
+    if fault := _numbering_fault(verdict, first_step):
+        # A bad move comes first, if it is made before the numbering goes wrong.
+        sound = verdict.tour[: min(fault.steps, default=0) + 1]
+        plain = Problem(problem.name, problem.layout)
+        earlier = find_fault(plain, sound, verdict.name, False, first_step)
+        in_order = verdict.step_numbers[len(sound) - 1] == first_step + len(sound) - 1
+        repeats = distinct(verdict.step_numbers) < len(visited)
+        return replace(verdict, fault=earlier if earlier and in_order and not repeats else fault)
+    return verdict
+
+
+def _holes(cells: Ints, reading: Reading) -> tuple[Any, list[str]]:
+    """Which cells are holes. Any other cell without a step is a square that was not reached."""
+    hole = reading.hole
+    is_hole = np.zeros(len(cells), dtype=bool)
+    names = {value: symbol for symbol, value in reading.symbols.items()}
+    hints = []
+    for value in np.unique(cells[cells <= 0]).tolist():
+        symbol = names.get(value, str(value)) or " "
+        by_letter = value <= FIRST_SYMBOL and set(symbol) <= {*hole, "#"}
+        option = f"--hole={symbol}" if re.fullmatch(r"[-.\w]+", symbol) else f"--hole='{symbol}'"
+        if symbol == hole or by_letter:
+            is_hole |= cells == value
+        elif reading.problem or reading.route or hole:
+            continue
+        elif symbol == "...":
+            raise InputError("'...' stands for cells that were not printed: print the whole grid")
+        elif value <= FIRST_SYMBOL and set(symbol) != {"."}:
+            what = "an empty cell" if symbol == " " else f"'{symbol}'"
+            raise InputError(
+                f"{what} may be a hole or a square that was not reached: "
+                f"say {option} if it is a hole, or give the board with --problem"
+            )
+        elif value or np.count_nonzero(cells == 0) > 1:
+            hints.append(f"'{symbol}' is read as a square not reached; for a hole, say {option}")
+    return is_hole, hints[:1]
+
+
+def _first_step(cells: Ints, columns: int, reading: Reading) -> int:
+    """A lone 0 is the start, unless it is better explained as the one square not reached."""
+    zeros, ones = np.flatnonzero(cells == 0), np.flatnonzero(cells == 1)
+    if len(zeros) != 1:
+        return 1
+    if len(ones) != 1 or ((cells < 0) & (cells > FIRST_SYMBOL)).any():
+        return 0
+    zero, one = (np.array(divmod(int(place[0]), columns)) for place in (zeros, ones))
+    return 0 if reading.route or reading.leaps(zero, one) else 1
+
+
+def _numbering_fault(verdict: Verdict, first_step: int) -> Fault | None:
+    numbers = verdict.step_numbers
+    expected = np.arange(first_step, first_step + len(numbers))
+    if (numbers == expected).all():
+        return None
+    missing = np.setdiff1d(expected, numbers)
+    repeated = np.flatnonzero(np.diff(numbers) == 0)
+    lacks = f"{missing[0]} is missing" if len(missing) else ""
+    lacks += f", as are {len(missing) - 1} more" if len(missing) > 2 else ""
+    lacks += f", as is {missing[1]}" if len(missing) == 2 else ""
+    if len(repeated):
+        steps = np.flatnonzero(numbers == numbers[repeated[0]])
+        times = "twice" if len(steps) == 2 else f"{len(steps)} times"
+        places = " and ".join(verdict.name(verdict.tour[step]) for step in steps[:2])
+        message = f"{numbers[steps[0]]} appears {times} (at {places}), and {lacks}"
+        return Fault(message, tuple(steps[:2].tolist()))
+    after = int((numbers != expected).argmax())
+    largest = f"{numbers[-1]} ({verdict.name(verdict.tour[-1])})"
+    return Fault(f"{lacks}; the numbers go up to {largest}", (max(after - 1, 0),))
+
+
+# Puts a list of steps on its board: how large that is, and what the squares count from.
+
+
+def lay_out_list(written: Written, reading: Reading) -> Verdict:
+    steps, move = (written.values, None) if written.in_any_order else _unchained(written.values)
+    returns = len(steps) > 2 and bool((steps[0] == steps[-1]).all()) and not written.in_any_order
+    steps = steps[:-1] if returns else steps
+    problem, chess = reading.problem, written.notation == "chess"
+    if problem and problem.board is None:
+        tour, read_as, base = (
+            steps,
+            "vertices" if has_names(problem) else "vertex numbers",
+            int(reading.options.one_based),
+        )
+    else:
+        if chess:
+            steps, base = _without_piece_letter(steps), int(steps[:, 0].min() > 0 or bool(problem))
+            read_as = "chess squares" if base else "chess squares with ranks from 0"
+            tour = steps - np.array([base, 0], dtype=steps.dtype)
+        else:
+            base = _base(steps, reading) if written.base is None else written.base
+            read_as, tour = f"ROW,COL from {base}", steps - base
+        if problem is None:
+            rows, columns = (max(int(most) + 1, 1) for most in tour.max(axis=0))
+            problem = problem_on(Board.rectangle(rows, columns, reading.piece), reading.options)
+        if chess and problem.board:
+            tour[:, 0] = problem.board.rows - 1 - tour[:, 0]
+    if returns:
+        problem, read_as = replace(problem, closed=True), f"{read_as}, returning to the start"
+    numbers = np.arange(len(tour), dtype=np.int32) + written.first_step
+    verdict = Verdict(
+        written, problem, tour, numbers, read_as, chess, bool(base), chess and not base
+    )
+    if move is None:
+        return in_order(verdict) if written.in_any_order else verdict
+    plain = Problem(problem.name, problem.layout)
+    fault = find_fault(plain, tour[: move + 1], verdict.name, False, written.first_step)
+    ended = verdict.name(tour[min(move, len(tour) - 1)])
+    message = f"move {move + 1} does not start at {ended}, where move {move} ended"
+    return replace(verdict, fault=fault or Fault(message, (min(move, len(tour) - 1),)))
+
+
+def _unchained(steps: Ints) -> tuple[Ints, int | None]:
+    """Moves written as `from to` name each square twice. Gives the first move that does not fit."""
+    if len(steps) < 4 or len(steps) % 2:
+        return steps, None
+    ends, origins = steps[1:-1:2], steps[2::2]
+    fits = (ends == origins).reshape(len(ends), -1).all(axis=1)
+    if fits.mean() <= 0.5:
+        return steps, None
+    broken = None if fits.all() else int(fits.argmin()) + 1
+    return np.concatenate([steps[:1], steps[1::2]]), broken
+
+
+def _without_piece_letter(steps: Ints) -> Ints:
+    """NF3 and nf3 are on the f file, unless the board has other files of two letters."""
+    files = steps[:, 1]
+    with_letter = (files >= column_index("na")) & (files <= column_index("nz"))
+    if not with_letter.any() or not (with_letter | (files < 26)).all():
+        return steps
+    return np.column_stack([steps[:, 0], files % 26])
+
+
+def _base(steps: Ints, reading: Reading) -> int:
+    """A whole tour shows whether it counts from 0 or from 1. A route does not."""
+    if reading.options.one_based or reading.route:
+        return int(reading.options.one_based)
+    if board := reading.board:
+        # A rim of holes catches the steps that are off the board.
+        is_square = np.pad(board.vertex_grid() >= 0, 1)
+        rim = np.array(is_square.shape, dtype=np.int32) - 1
+        from_zero = is_square[*(steps.clip(-1, rim - 1) + 1).T].sum()
+        return int(is_square[*steps.clip(0, rim).T].sum() > from_zero)
+    # One step off the edge of a board that counts from 1 does not make it count from 0.
+    on_edge = np.count_nonzero((steps <= 0).any(axis=1))
+    return int(on_edge == 0 or (on_edge == 1 and len(steps) > 8))
+
+
+# Puts moves that come in any order into the order of a tour.
+
+
+_Move = tuple[Any, Any]
+
+
+def in_order(verdict: Verdict) -> Verdict:
+    """`verdict.tour` has both ends of each move in turn."""
+    problem, name = verdict.problem, verdict.name
+    ends = list(map(tuple, verdict.tour.tolist())) if problem.board else verdict.tour.tolist()
+    moves = list(dict.fromkeys(zip(ends[::2], ends[1::2], strict=True)))
+    two_way = _lack_direction(moves, problem)
+    onward: dict[Any, dict[Any, None]] = {end: {} for end in ends}
+    for tail, head in moves + [(head, tail) for tail, head in moves if two_way]:
+        onward[tail][head] = None
+    start, end = (_label(problem, vertex) for vertex in (problem.start, problem.end))
+    heads = set(ends[1::2])
+    loose = [v for v in onward if (len(onward[v]) == 1 if two_way else v not in heads)]
+    firsts = sorted(loose or onward, key=lambda v: (v != start, v == end))
+
+    tour, seen, fault = [firsts[0]], {firsts[0]}, None
+    while choices := [v for v in onward[tour[-1]] if not (two_way and [v] == tour[-2:-1])]:
+        if len(onward[tour[-1]]) > 1 + two_way:
+            places = " and to ".join(map(name, choices[:2]))
+            fault = Fault(f"moves lead from {name(tour[-1])} to {places}", (len(tour) - 1,))
+        if fault or choices[0] == tour[0]:
+            break
+        tour.append(choices[0])
+        if choices[0] in seen:
+            break  # the checker names the square that is visited twice
+        seen.add(choices[0])
+    returns = bool(choices) and choices[0] == tour[0] and not fault
+    if not fault and len(seen) == len(tour) < len(onward):
+        other = next(v for v in onward if v not in seen)
+        piece = f"a cycle of {len(tour)}" if returns else f"a path of {len(tour)}"
+        fault = Fault(
+            f"the moves fall apart: {piece} from {name(tour[0])} does not reach {name(other)}"
+        )
+    if returns and start is None and end in seen:
+        tour = tour[tour.index(end) + 1 :] + tour[: tour.index(end) + 1]
+    return replace(
+        verdict,
+        problem=replace(problem, closed=problem.closed or returns),
+        tour=np.array(tour),
+        step_numbers=np.arange(1, len(tour) + 1),
+        read_as=f"moves in any order, as {verdict.read_as}",
+        fault=fault,
+    )
+
+
+def _label(problem: Problem, vertex: int | None) -> Any:
+    if vertex is None:
+        return None
+    (label,) = problem.layout.labels(np.array([vertex])).tolist()
+    return tuple(label) if problem.board else label
+
+
+def _lack_direction(moves: list[_Move], problem: Problem) -> bool:
+    """An encoding may choose edges: each with its lower end first, both ways, or as given."""
+    if problem.has_direction:
+        return False
+    given = set(moves)
+    if all(tail < head for tail, head in moves) or all(move[::-1] in given for move in moves):
+        return True
+    layout: Any = problem.layout
+    if problem.board or len({tail for tail, _ in moves}) == len(moves):
+        return False
+    return given <= set(map(tuple, layout.labels(layout.edges).tolist()))

@@ -2,35 +2,34 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from models.backends.sat.solvers import new_solver
-from models.errors import Unsupported
+from models.errors import GaveUp, Unsupported
 from models.no_tour.arguments import ARGUMENTS, Argument, find_reason
-from models.no_tour.finders import narrow_order
+from models.no_tour.circuit import Proposals
 from models.no_tour.verifier.certificate import CERTIFICATE, FORMULA, NAME, PROOF
-from models.no_tour.verifier.data import pieces
-from models.no_tour.verifier.formula import Formula
-from models.no_tour.verifier.statement import (
-    Statement,
-    statement_of,
+from models.no_tour.verifier.drat import TourFormula
+from models.no_tour.verifier.problem import (
+    StoredProblem,
+    pieces,
     stored_form,
+    stored_problem,
     unstated_constraints,
 )
 from models.problem.problem import BASIC_CONSTRAINTS, Problem
-
-# Too slow to explain every answer with, and nothing that a person can follow.
-_ORDER = Argument(narrow_order.find, BASIC_CONSTRAINTS)
+from models.problem.reduction import cycle_graph
 
 
 def write_certificate(problem: Problem, folder: Path) -> bool:
     """Writes into an empty folder. False if there is a tour."""
     if constraints := unstated_constraints(problem):
         raise Unsupported(f"certificates do not cover problems with {constraints}")
-    if reason := find_reason(problem, (*ARGUMENTS, _ORDER)):
+    if reason := find_reason(problem, (*ARGUMENTS, Argument(_narrow_order, BASIC_CONSTRAINTS))):
         _write_document(problem, reason.kind, reason.evidence, folder)
         return True
     return (problem.closed or problem.n > 1) and write_refutation(problem, folder)
@@ -38,11 +37,11 @@ def write_certificate(problem: Problem, folder: Path) -> bool:
 
 def write_refutation(problem: Problem, folder: Path) -> bool:
     """Writes a certificate of the kind `drat`. False if there is a tour."""
-    stated = statement_of(problem)
+    stated = stored_problem(problem)
     cuts = _refuting_cuts(stated)
     if cuts is None:
         return False
-    formula = Formula(stated, cuts)
+    formula = TourFormula(stated, cuts)
     clauses = [clause for clause, _ in formula.clauses()]
     header = [f"c {NAME}", f"p cnf {formula.variables} {len(clauses)}"]
     _write(folder / FORMULA, header + [" ".join(map(str, [*clause, 0])) for clause in clauses])
@@ -51,9 +50,9 @@ def write_refutation(problem: Problem, folder: Path) -> bool:
     return True
 
 
-def _refuting_cuts(stated: Statement) -> list[list[int]] | None:
+def _refuting_cuts(stated: StoredProblem) -> list[list[int]] | None:
     """Cuts are added for as long as the solver's answer falls into several cycles."""
-    formula, edges = Formula(stated, []), stated.circuit_edges
+    formula, edges = TourFormula(stated, []), stated.circuit_edges
     cuts: list[list[int]] = []
     with new_solver("cadical195") as solver:
         solver.append_formula([clause for clause, _ in formula.clauses()])
@@ -96,3 +95,30 @@ def _write_document(problem: Problem, kind: str, evidence: dict[str, Any], folde
 def _write(path: Path, lines: Iterable[str]) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in lines)
+
+
+# Below this a SAT solver's proof comes as quickly, and other people's tools can check it.
+_FEWEST_VERTICES = 41
+# The verifier prunes less, so it needs several tries for each of these.
+_MOST_STATES = 1_000_000
+
+
+def imports(problem: Problem) -> tuple[str, ...]:
+    """What to load before the clock starts."""
+    return ("models.kernels.frontier.layers",) if problem.n >= _FEWEST_VERTICES else ()
+
+
+def _narrow_order(problem: Problem) -> Proposals:
+    """An order of the vertices in which dynamic programming has found no tour."""
+    if not _FEWEST_VERTICES <= problem.n <= _MOST_STATES:
+        return
+    from models.kernels.frontier.layers import budget, count_cycles, is_plainly_without_cycle
+    from models.kernels.frontier.order import plan_for
+
+    graph = cycle_graph(problem)
+    if is_plainly_without_cycle(graph):
+        return
+    with suppress(GaveUp):
+        plan = plan_for(graph, use_mirror=False, most_states=_MOST_STATES)
+        if not count_cycles(graph, plan, budget(_MOST_STATES)):
+            yield "frontier", {"vertices": plan.order[plan.order < problem.n]}

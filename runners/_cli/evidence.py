@@ -83,7 +83,7 @@ class Evidence:
         if self.proof and self.certified:
             return certificate_marks(Path(self.proof), self.problem)
         reason = quick_reason(self.problem)
-        return marks(self.problem, reason.finding) if reason else ([], [])
+        return marks(self.problem, reason.conclusion) if reason else ([], [])
 
     def note_missing_proof(self, status: Status) -> None:
         if self.proof is not None and status != Status.INFEASIBLE:

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from models.errors import InputError, Unsupported
 from models.no_tour.arguments import Marks, marks
-from models.no_tour.finders import narrow_order
-from models.no_tour.prover import write_certificate
+from models.no_tour.prover import imports, write_certificate
 from models.no_tour.verifier.certificate import (
     CERTIFICATE,
     FORMULA,
@@ -19,7 +18,7 @@ from models.no_tour.verifier.certificate import (
     check,
     read_document,
 )
-from models.no_tour.verifier.data import Rejected
+from models.no_tour.verifier.problem import InvalidCertificate
 from models.problem.problem import Problem
 from runners._isolation.child import Channel
 from runners._isolation.isolator import Isolator
@@ -85,7 +84,7 @@ def certify(
         with tempfile.TemporaryDirectory(prefix=".unverified-", dir=folder) as name:
             draft = Path(name).resolve()
             work = partial(_prove_and_verify, problem, draft, one_based)
-            ending = isolator.run(work, limits, _IMPORTS + narrow_order.imports(problem))
+            ending = isolator.run(work, limits, _IMPORTS + imports(problem))
             if ending.failure:
                 detail = f"no certificate was reached: {ending.reason}"
                 return Certification(problem.digest(), False, detail, None)
@@ -116,7 +115,7 @@ def _prove_and_verify(
         return outcome(False, f"cannot write a certificate to {folder.parent}: {error.strerror}")
     except Unsupported as error:
         return outcome(False, str(error))
-    except Rejected as rejection:
+    except InvalidCertificate as rejection:
         return outcome(False, f"the verifier rejected the certificate: {rejection}")
 
 
@@ -127,14 +126,14 @@ def verify_certificate(
     if not (folder / CERTIFICATE).is_file():
         raise InputError(f"{folder} is not a certificate: it has no {CERTIFICATE}")
     try:
-        stated, finding = check(folder, problem, one_based)
+        stated, conclusion = check(folder, problem, one_based)
     except UnknownFormat as error:
         raise InputError(f"cannot check the certificate in {folder}: {error}") from None
     except MemoryError:
         raise InputError(f"the certificate in {folder} is too large for this machine") from None
-    except Rejected as rejection:
+    except InvalidCertificate as rejection:
         return False, f"the certificate is rejected: {rejection}"
-    return True, f"there is no {stated.title()}: {finding.sentence}"
+    return True, f"there is no {stated.title()}: {conclusion.sentence}"
 
 
 def certificate_marks(folder: Path, problem: Problem) -> Marks:

@@ -10,7 +10,7 @@ from models.checker import find_fault
 from models.model.choice import Choice
 from models.model.run import Run, Statistic
 from models.model.solving import Outcome, Status, solve
-from models.no_tour.presolve import presolve
+from models.no_tour.arguments import presolve
 from models.problem.graph import Ints
 from models.problem.problem import Problem, value_of_cost
 from runners._isolation.child import Channel

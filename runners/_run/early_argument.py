@@ -67,7 +67,7 @@ def search_or_argue(
     if result.status != Status.INFEASIBLE or is_worded:
         return result
     reason = quick_reason(problem, one_based)
-    return replace(result, reason=reason.finding.sentence) if reason else result
+    return replace(result, reason=reason.conclusion.sentence) if reason else result
 
 
 def _argue(problem: Problem, progress: Progress) -> None:
@@ -80,7 +80,7 @@ def _argue(problem: Problem, progress: Progress) -> None:
     with suppress(psutil.Error):
         child = psutil.Process(progress.pid)
         cpu, peak = cpu + processes.cpu_seconds(child), processes.peak_mb(child)
-    result = RunResult(Status.INFEASIBLE, reason=reason.finding.sentence, presolved=True)
+    result = RunResult(Status.INFEASIBLE, reason=reason.conclusion.sentence, presolved=True)
     raise _Argued(
         replace(result, seconds=seconds, solve_seconds=seconds, cpu_seconds=cpu, peak_mb=peak)
     )

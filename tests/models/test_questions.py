@@ -11,7 +11,7 @@ from models.checker import find_fault, rank_of, value_of
 from models.encodings.sat_cuts import sat_cuts
 from models.model.run import Run
 from models.model.solving import solve
-from models.no_tour.presolve import presolve
+from models.no_tour.arguments import presolve
 from models.problem.problem import Problem, value_of_cost
 from tests.geometry_oracle import all_tours, random_question
 from tests.oracle import board, checked_count, checked_outcome

@@ -5,10 +5,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from models.no_tour.verifier import arguments, crowding, frontier, one_way
-from models.no_tour.verifier.data import Finding, Rejected, fields, require
+from models.no_tour.verifier import arguments, frontier
 from models.no_tour.verifier.drat import check_refutation
-from models.no_tour.verifier.statement import Statement, statement_of, unstated_constraints
+from models.no_tour.verifier.problem import (
+    Conclusion,
+    InvalidCertificate,
+    StoredProblem,
+    fields,
+    require,
+    stored_problem,
+    unstated_constraints,
+)
 
 NAME = "knights-tour-lab: no tour"
 _LATEST_FORMAT = 2
@@ -16,20 +23,20 @@ CERTIFICATE, FORMULA, PROOF = "certificate.json", "formula.cnf", "proof.drat"
 _MOST_BYTES = 2**28
 
 # Each kind of argument: its check, and the keys of the lists of vertices which that is given.
-KINDS: dict[str, tuple[Callable[..., Finding], list[str]]] = {
+KINDS: dict[str, tuple[Callable[..., Conclusion], list[str]]] = {
     "question": (arguments.question, ["vertices"]),
     "few-moves": (arguments.few_moves, ["vertices"]),
     "colours": (arguments.colours, ["vertices"]),
-    "one-way": (one_way.one_way, ["vertices", "others"]),
+    "one-way": (arguments.one_way, ["vertices", "others"]),
     "forced-moves": (arguments.forced_moves, ["vertices"]),
     "separator": (arguments.separator, ["vertices"]),
-    "crowding": (crowding.crowding, ["vertices"]),
-    "enclosure": (crowding.enclosure, ["vertices", "enclosed"]),
+    "crowding": (arguments.crowding, ["vertices"]),
+    "enclosure": (arguments.enclosure, ["vertices", "enclosed"]),
     "frontier": (frontier.frontier, ["vertices"]),
 }
 
 
-class UnknownFormat(Rejected):
+class UnknownFormat(InvalidCertificate):
     """It may well hold, but this release cannot tell."""
 
 
@@ -40,9 +47,11 @@ def read_document(folder: Path) -> Any:
     try:
         return json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        raise Rejected(f"{path.name} is cut off or is not JSON (line {error.lineno})") from None
+        raise InvalidCertificate(
+            f"{path.name} is cut off or is not JSON (line {error.lineno})"
+        ) from None
     except (ValueError, RecursionError):
-        raise Rejected(f"{path.name} cannot be read as JSON") from None
+        raise InvalidCertificate(f"{path.name} cannot be read as JSON") from None
 
 
 def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -51,8 +60,10 @@ def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(items)
 
 
-def check(folder: Path, asked: Any = None, one_based: bool = False) -> tuple[Statement, Finding]:
-    """Raises Rejected unless the stored problem has no tour, and is the `Problem` asked about."""
+def check(
+    folder: Path, asked: Any = None, one_based: bool = False
+) -> tuple[StoredProblem, Conclusion]:
+    """Raises InvalidCertificate unless the stored problem has no tour, and is the one `asked`."""
     document = read_document(folder)
     require(
         isinstance(document, dict) and document.get("certificate") == NAME,
@@ -69,12 +80,14 @@ def check(folder: Path, asked: Any = None, one_based: bool = False) -> tuple[Sta
     keys = ["cuts"] if kind == "drat" else KINDS[kind][1]
     fields(document, "it", "certificate", "format", "kind", "problem", *keys)
 
-    problem = Statement(document["problem"], one_based)
+    problem = StoredProblem(document["problem"], one_based)
     require(problem.has_direction == (version == 2), "format 2, and no other, has direction")
     if asked is not None:
-        meant, unstated = statement_of(asked), unstated_constraints(asked)
+        meant, unstated = stored_problem(asked), unstated_constraints(asked)
         if respect := problem.difference(meant):
-            raise Rejected(f"it is about a problem with another {respect} ({problem.title()})")
+            raise InvalidCertificate(
+                f"it is about a problem with another {respect} ({problem.title()})"
+            )
         require(not unstated, f"it is about a problem without {unstated}")
         problem.label = meant.label
     # The one tour that is no cycle of the circuit, since that would take an edge twice.
@@ -91,6 +104,6 @@ def check(folder: Path, asked: Any = None, one_based: bool = False) -> tuple[Sta
     return problem, check_evidence(problem, kind, document)
 
 
-def check_evidence(problem: Statement, kind: str, stored: dict[str, Any]) -> Finding:
+def check_evidence(problem: StoredProblem, kind: str, stored: dict[str, Any]) -> Conclusion:
     argument, keys = KINDS[kind]
     return argument(problem, *(problem.vertex_list(stored[key], "the evidence") for key in keys))

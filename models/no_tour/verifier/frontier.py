@@ -1,14 +1,13 @@
 """Tries every way to give each vertex two moves, in the order that the certificate lists.
 
-The moves so far form paths. Ways that look alike from the vertices still to come are kept once, as
-a state: for each of those vertices, the other end of its path, which is the vertex itself while it
-has no move, or FULL once it has two. Any order is sound. A poor one meets the limits below.
+The moves so far form paths. Choices that look alike from the vertices still to come are kept once,
+as a state: for each of those vertices, the other end of its path, which is the vertex itself while
+it has no move, or FULL once it has two. Any order is sound. A poor one meets the limits below.
 """
 
 from itertools import combinations
 
-from models.no_tour.verifier.data import Finding, Rejected, require
-from models.no_tour.verifier.statement import Statement
+from models.no_tour.verifier.problem import Conclusion, InvalidCertificate, StoredProblem, require
 
 WIDEST = 32
 MOST_STATES_AT_ONCE = 200_000
@@ -18,7 +17,7 @@ _FULL = -1
 _PAST_THE_LIMIT = "replaying this order would take the verifier past its limit of"
 
 
-def frontier(problem: Statement, listed: list[int]) -> Finding:
+def frontier(problem: StoredProblem, listed: list[int]) -> Conclusion:
     require(len(listed) == problem.n, f"the order does not list all the {problem.many}")
     require(problem.circuit_size >= 3, "the problem is too small for an order to settle it")
     order = [*listed, *range(problem.n, problem.circuit_size)]
@@ -52,15 +51,17 @@ def frontier(problem: Statement, listed: list[int]) -> Finding:
                 ):
                     states.add(tuple(map(after.__getitem__, waiting)))
             if tries > MOST_TRIES:
-                raise Rejected(f"{_PAST_THE_LIMIT} {MOST_TRIES:,} tries")
+                raise InvalidCertificate(f"{_PAST_THE_LIMIT} {MOST_TRIES:,} tries")
             if len(states) > MOST_STATES_AT_ONCE:
-                raise Rejected(f"{_PAST_THE_LIMIT} {MOST_STATES_AT_ONCE:,} states at once")
+                raise InvalidCertificate(
+                    f"{_PAST_THE_LIMIT} {MOST_STATES_AT_ONCE:,} states at once"
+                )
         if not states:
-            return Finding(
+            return Conclusion(
                 f"taking the {problem.many} in the given order, with at most {widest} half done "
                 "at once, every choice of moves ends in a short cycle or a dead end"
             )
-    raise Rejected("replaying the order finds a tour")
+    raise InvalidCertificate("replaying the order finds a tour")
 
 
 def _lacking(ends: dict[int, int], v: int) -> int:

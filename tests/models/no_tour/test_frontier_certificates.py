@@ -8,8 +8,7 @@ from models.no_tour.arguments import PRESOLVE, find_reason
 from models.no_tour.prover import write_certificate
 from models.no_tour.verifier import frontier
 from models.no_tour.verifier.certificate import CERTIFICATE, check
-from models.no_tour.verifier.data import Rejected
-from models.no_tour.verifier.statement import statement_of
+from models.no_tour.verifier.problem import InvalidCertificate, stored_problem
 from models.problem.problem import Problem
 from tests.oracle import brute_force_count, random_problem
 
@@ -26,10 +25,10 @@ def test_the_replay_accepts_just_the_problems_without_a_tour():
         # The kind `question` is for a problem that contradicts itself.
         if problem.n >= 3 and not find_reason(problem, PRESOLVE[:1]):
             order = random.Random(seed).sample(range(problem.n), problem.n)
-            stated, has_tour = statement_of(problem), brute_force_count(problem) > 0
+            stated, has_tour = stored_problem(problem), brute_force_count(problem) > 0
             verdicts.add(has_tour)
             if has_tour:
-                with pytest.raises(Rejected, match="finds a tour"):
+                with pytest.raises(InvalidCertificate, match="finds a tour"):
                     frontier.frontier(stated, order)
             else:
                 assert "dead end" in frontier.frontier(stated, order).sentence
@@ -60,18 +59,18 @@ def test_an_altered_certificate_is_refused(folder, alter, why):
     stored = json.loads((folder / CERTIFICATE).read_text())
     alter(stored)
     (folder / CERTIFICATE).write_text(json.dumps(stored))
-    with pytest.raises(Rejected, match=why):
+    with pytest.raises(InvalidCertificate, match=why):
         check(folder)
 
 
 @pytest.mark.parametrize("limit", ["MOST_TRIES", "MOST_STATES_AT_ONCE"])
 def test_the_replay_stops_at_its_limits(folder, monkeypatch, limit):
     monkeypatch.setattr(frontier, limit, 5)
-    with pytest.raises(Rejected, match="past its limit of 5 "):
+    with pytest.raises(InvalidCertificate, match="past its limit of 5 "):
         check(folder)
 
 
 def test_a_wide_order_is_refused_at_once():
-    complete = statement_of(Problem.from_edges(40, combinations(range(40), 2), closed=True))
-    with pytest.raises(Rejected, match="past its limit of 32 vertices"):
+    complete = stored_problem(Problem.from_edges(40, combinations(range(40), 2), closed=True))
+    with pytest.raises(InvalidCertificate, match="past its limit of 32 vertices"):
         frontier.frontier(complete, list(range(40)))

@@ -9,10 +9,8 @@ import numpy as np
 import pytest
 from scipy.sparse import coo_array, csgraph
 
-from models.no_tour.arguments import PRESOLVE, find_reason
-from models.no_tour.presolve import presolve
-from models.no_tour.verifier.data import pieces
-from models.no_tour.verifier.statement import Statement
+from models.no_tour.arguments import PRESOLVE, find_reason, presolve
+from models.no_tour.verifier.problem import StoredProblem, pieces
 from models.problem.layouts import Board, Piece
 from models.problem.problem import Problem
 from tests.oracle import board, brute_force_count, random_problem
@@ -60,7 +58,9 @@ def test_a_graph_is_coloured_by_its_edges():
 
 
 def test_names_may_count_from_one():
-    assert find_reason(board("3"), PRESOLVE, one_based=True).finding.sentence == "2,2 has no move"
+    assert (
+        find_reason(board("3"), PRESOLVE, one_based=True).conclusion.sentence == "2,2 has no move"
+    )
 
 
 def test_never_rules_out_a_tour():
@@ -110,13 +110,13 @@ def test_a_whole_board_costs_a_few_bytes_a_square():
 )
 def test_a_whole_board_is_refuted_without_a_graph(size, options, monkeypatch):
     monkeypatch.delattr(Board, "build_graph")
-    monkeypatch.delattr(Statement, "edges")
+    monkeypatch.delattr(StoredProblem, "edges")
     assert presolve(board(size, **options))
 
 
 def test_imports_no_scipy():
     program = (
-        "import sys; from models.no_tour.presolve import Problem, presolve; "
+        "import sys; from models.no_tour.arguments import Problem, presolve; "
         "presolve(Problem.from_edges(3, [(0, 1), (1, 2)])); "
         "triangles = [(0, 1), (1, 2), (0, 2), (3, 4), (4, 5), (3, 5)]; "
         "assert presolve(Problem.from_edges(6, triangles)); sys.exit('scipy' in sys.modules)"

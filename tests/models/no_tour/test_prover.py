@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 
 from models.errors import Unsupported
-from models.no_tour.arguments import ARGUMENTS, find_reason, marks
-from models.no_tour.presolve import presolve
+from models.no_tour.arguments import ARGUMENTS, find_reason, marks, presolve
 from models.no_tour.prover import write_certificate, write_refutation
 from models.no_tour.verifier.certificate import check, read_document
-from models.no_tour.verifier.data import Rejected
+from models.no_tour.verifier.problem import InvalidCertificate
 from models.problem.layouts import Board, NumberedGraph
 from models.problem.problem import Problem
 from tests.oracle import board, brute_force_count, random_directed_problem, random_problem
@@ -48,25 +47,25 @@ def test_a_certificate_with_direction_holds_for_no_other_problem(tmp_path):
     assert certified(ring((0, 2), directed=True), tmp_path) == "one-way"
     assert "no move leads out of vertex 2" in presolve(ring((0, 2), directed=True))
     for other in ring((0, 2)), ring((2, 0), directed=True):
-        with pytest.raises(Rejected, match="another direction"):
+        with pytest.raises(InvalidCertificate, match="another direction"):
             check(tmp_path, other)
     assert certified(ring((0, 2), required_moves=[(0, 1), (2, 1)]), tmp_path) == "drat"
     for moves in [], [(0, 1), (1, 2)]:
-        with pytest.raises(Rejected, match="another set of required moves"):
+        with pytest.raises(InvalidCertificate, match="another set of required moves"):
             check(tmp_path, ring((0, 2), required_moves=moves))
 
 
 def test_a_part_that_cannot_be_left_is_named():
     arcs = [(0, 1), (1, 2), (2, 0), (3, 4), (4, 5), (5, 3), (0, 3), (1, 4)]
     problem = Problem.from_edges(6, arcs, directed=True, start=4)
-    assert find_reason(problem).finding.sentence == (
+    assert find_reason(problem).conclusion.sentence == (
         "no move leads out of vertices 3, 4 and 5, so a tour ends there, "
         "and cannot start at vertex 4"
     )
 
 
 def test_open_four_by_four_falls_apart_without_its_centre():
-    assert find_reason(board("4")).finding.sentence == (
+    assert find_reason(board("4")).conclusion.sentence == (
         "removing 4 squares (1,1; 1,2; 2,1 and 2,2) leaves 6 pieces, "
         "and an open tour can join 5 at most"
     )
@@ -129,9 +128,9 @@ def test_pigeonholes_and_leapers_need_no_solver(size, options, tmp_path):
 def test_four_rows_are_found_in_a_shuffled_graph_without_coordinates():
     graph = board("4x30").renumbered(0, 1).graph
     problem = Problem("g", NumberedGraph(np.arange(graph.n) * 3 + 1, graph.edge_array), True)
-    finding = find_reason(problem).finding
-    assert "removing 30 vertices" in finding.sentence
-    assert "leaves 31 pieces" in finding.sentence
+    conclusion = find_reason(problem).conclusion
+    assert "removing 30 vertices" in conclusion.sentence
+    assert "leaves 31 pieces" in conclusion.sentence
 
 
 def test_five_by_five_less_a_square_is_closed_only_without_a_corner(tmp_path):
@@ -156,7 +155,7 @@ class Lenient(Problem):
     may_skip: bool = False
 
 
-def test_a_new_demand_is_ignored_by_no_argument_and_no_certificate(tmp_path):
+def test_a_new_constraint_is_ignored_by_no_argument_and_no_certificate(tmp_path):
     usual = Lenient("5x5", Board.rectangle(5, 5), closed=True)
     lenient = replace(usual, may_skip=True)
     assert presolve(usual)
@@ -166,13 +165,13 @@ def test_a_new_demand_is_ignored_by_no_argument_and_no_certificate(tmp_path):
     with pytest.raises(Unsupported, match="may skip"):
         write_certificate(lenient, tmp_path)
     assert certified(usual, tmp_path) == "colours"
-    with pytest.raises(Rejected, match="without may skip"):
+    with pytest.raises(InvalidCertificate, match="without may skip"):
         check(tmp_path, lenient)
 
 
 def test_what_is_drawn():
     def drawn(problem):
-        return marks(problem, find_reason(problem).finding)
+        return marks(problem, find_reason(problem).conclusion)
 
     vertices, edges = drawn(board("4", closed=True))
     assert len(vertices) == len(edges) == 4
@@ -191,8 +190,8 @@ def test_what_is_drawn():
         ("150x150:holes=25%:seed=1", {"closed": True}),
     ],
 )
-def test_a_board_whose_every_cover_has_a_short_cycle_needs_no_solver(spec, options):
+def test_a_board_whose_every_2_factor_has_a_short_cycle_needs_no_solver(spec, options):
     problem = board(f"holey:{spec}", **options)
     reason = find_reason(problem)
     assert (reason.kind, len(reason.evidence["enclosed"])) == ("enclosure", 6)
-    assert "close a cycle of their own" in reason.finding.sentence
+    assert "close a cycle of their own" in reason.conclusion.sentence

@@ -14,10 +14,8 @@ from models.backends.sat.solvers import new_solver
 from models.errors import InputError
 from models.no_tour import verifier
 from models.no_tour.verifier.certificate import KINDS, check_evidence
-from models.no_tour.verifier.data import Rejected
-from models.no_tour.verifier.drat import _check_proof
-from models.no_tour.verifier.formula import Formula
-from models.no_tour.verifier.statement import statement_of
+from models.no_tour.verifier.drat import TourFormula, _check_proof
+from models.no_tour.verifier.problem import InvalidCertificate, stored_problem
 from models.problem.problem import Problem
 from runners._run.certify import verify_certificate
 from tests.oracle import board, brute_force_count, random_directed_problem, random_problem
@@ -105,33 +103,33 @@ def test_no_evidence_at_all_rules_out_a_problem_with_a_tour():
     problems = [p for p in (random_problem(seed, 5) for seed in range(70)) if brute_force_count(p)]
     assert len(problems) > 15
     for problem in problems:
-        stated = statement_of(problem)
+        stated = stored_problem(problem)
         # One square is turned away before any argument is heard.
         for size in range(problem.n + 1 if problem.n > 1 else 0):
             for kind in (kind for kind, (_, keys) in KINDS.items() if keys == ["vertices"]):
                 choose = permutations if kind == "forced-moves" else combinations
                 for listed in choose(range(problem.n), size):
-                    with pytest.raises(Rejected):
+                    with pytest.raises(InvalidCertificate):
                         check_evidence(stated, kind, {"vertices": list(listed)})
 
 
 def test_no_enclosure_rules_out_a_problem_with_a_tour():
     problems = [p for p in (random_problem(seed, 5) for seed in range(70)) if brute_force_count(p)]
     for problem in (p for p in problems if p.n > 1):
-        stated, vertices = statement_of(problem), range(problem.n)
+        stated, vertices = stored_problem(problem), range(problem.n)
         subsets = [list(s) for size in range(problem.n + 1) for s in combinations(vertices, size)]
         for listed, enclosed in product(subsets, repeat=2):
-            with pytest.raises(Rejected):
+            with pytest.raises(InvalidCertificate):
                 check_evidence(stated, "enclosure", {"vertices": listed, "enclosed": enclosed})
 
 
 def test_no_one_way_set_rules_out_a_problem_with_a_tour():
     problems = filter(brute_force_count, (random_directed_problem(seed, 4) for seed in range(80)))
     for problem in (p for p in problems if p.n > 1):
-        stated, vertices = statement_of(problem), range(problem.n)
+        stated, vertices = stored_problem(problem), range(problem.n)
         subsets = [list(s) for size in range(problem.n + 1) for s in combinations(vertices, size)]
         for listed, others in product(subsets, repeat=2):
-            with pytest.raises(Rejected):
+            with pytest.raises(InvalidCertificate):
                 check_evidence(stated, "one-way", {"vertices": listed, "others": others})
 
 
@@ -146,7 +144,7 @@ def test_one_square_has_an_open_tour(copy):
 def test_every_tour_satisfies_the_formula(closed):
     n = 11
     problem = Problem.from_edges(n, combinations(range(n), 2), closed=closed)
-    formula = Formula(statement_of(problem), [[0, 1], [2, 5, 7, 8], list(range(n - 1))])
+    formula = TourFormula(stored_problem(problem), [[0, 1], [2, 5, 7, 8], list(range(n - 1))])
     with new_solver("minisat22") as solver:
         solver.append_formula(clause for clause, _ in formula.clauses())
         for stride in range(1, n):
@@ -161,7 +159,7 @@ def test_the_formula_is_that_of_the_release():
     for closed in (False, True):
         problem = board("6", closed=closed, start="0,0", end="1,2")
         # Cuts of every width, on both sides of the format's limit of 24 edges.
-        formula = Formula(statement_of(problem), [list(range(size)) for size in range(1, 36)])
+        formula = TourFormula(stored_problem(problem), [list(range(size)) for size in range(1, 36)])
         formulas.append([formula.variables, [clause for clause, _ in formula.clauses()]])
     assert hashlib.sha256(json.dumps(formulas).encode()).hexdigest()[:16] == "5cef4a18b0bdc6c1"
 
@@ -228,14 +226,14 @@ def test_a_false_cut_fails(copy, cut, words):
 
 
 def test_the_whole_board_is_no_cut():
-    with pytest.raises(Rejected, match="cut 1 is false"):
-        Formula(statement_of(board("6", closed=True)), [list(range(36))])
+    with pytest.raises(InvalidCertificate, match="cut 1 is false"):
+        TourFormula(stored_problem(board("6", closed=True)), [list(range(36))])
 
 
 def test_a_deleted_reason_does_not_refute_a_satisfiable_formula(tmp_path):
     proof = tmp_path / "proof.drat"
     proof.write_text("d -1 2 0\n-2 0\n0\n")
-    with pytest.raises(Rejected, match="line 2"):
+    with pytest.raises(InvalidCertificate, match="line 2"):
         _check_proof(2, [[1], [-1, 2]], proof)
 
 

@@ -70,7 +70,7 @@ def test_marks_are_the_problems_own_vertices(isolator, tmp_path):
     certify(isolator, problem, tmp_path, Limits())
     for vertices in (
         certificate_marks(tmp_path, problem)[0],
-        marks(problem, find_reason(problem).finding)[0],
+        marks(problem, find_reason(problem).conclusion)[0],
     ):
         squares = [problem.squares[vertex] for vertex in vertices]
         assert len(squares) == 8

@@ -1,16 +1,15 @@
 """Sets of vertices that need more moves than their neighbours can take.
 
 These are pigeonhole arguments, on which a SAT solver would not finish; a maximum flow finds them.
-A set that is crowded as it stands rules out every cover by cycles. One that is only just served
+A set that is crowded as it stands rules out every 2-factor. One that is only just served
 may be served only if some vertices close a cycle of their own: an enclosure.
 """
 
 import numpy as np
 
 from models.kernels.degree_flow import degree_flow
-from models.no_tour.finders import Proposals
-from models.no_tour.finders.circuit import Circuit
-from models.no_tour.verifier.data import pieces
+from models.no_tour.circuit import Circuit, Proposals
+from models.no_tour.verifier.problem import pieces
 from models.problem.graph import Ints
 from models.problem.problem import Problem
 
@@ -42,7 +41,7 @@ def find(problem: Problem) -> Proposals:
     if len(short):
         yield "crowding", {"vertices": crowded_from(np.sort(short)[:1])}
     elif len(tails):
-        # The moves that some flow uses. A piece of them is closed off in every cover.
+        # The moves that some flow uses. A piece of them is closed off in every 2-factor.
         _, group = csgraph.connected_components(spare, connection="strong")
         usable = (flow[tails, heads] > 0) | (group[tails] == group[heads])
         piece_of = pieces(2 * n, np.column_stack([tails, heads])[usable])

@@ -4,9 +4,11 @@ An open tour is closed through one more vertex, n, which is joined to all the ot
 and the end are then required edges. Unlike the models' reduction, this is part of a stored format.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from models.problem.graph import Graph
+from models.problem.graph import Graph, Ints
 from models.problem.problem import Problem
 
 
@@ -26,3 +28,7 @@ class Circuit:
             required.append((ends[0], ends[1]))
         self.graph = Graph.from_edges(n + (not problem.closed), edges)
         self.required = sorted({(min(edge), max(edge)) for edge in required})
+
+
+# Each is a kind of certificate, and under each of that kind's keys a list of vertices.
+Proposals = Iterator[tuple[str, dict[str, Ints | list[int]]]]

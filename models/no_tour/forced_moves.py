@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from models.no_tour.finders import Proposals
-from models.no_tour.finders.circuit import Circuit
+from models.no_tour.circuit import Circuit, Proposals
 from models.problem.problem import Problem
 
 

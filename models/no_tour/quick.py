@@ -1,13 +1,12 @@
-"""The finders of presolve. They import no SciPy, and build no graph for a whole, roomy board."""
+"""The finders that take linear time. They build no graph for a whole, roomy board."""
 
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from models.no_tour.finders import Proposals
-from models.no_tour.finders.circuit import given_ends
-from models.no_tour.verifier.data import pieces
+from models.no_tour.circuit import Proposals, given_ends
+from models.no_tour.verifier.problem import pieces
 from models.problem.graph import Ints
 from models.problem.layouts import Board
 from models.problem.problem import Problem
@@ -90,3 +89,30 @@ def _two_colours(problem: Problem) -> NDArray[np.bool_] | None:
     doubled = 2 * problem.graph.edge_array
     least = pieces(2 * problem.n, np.concatenate([doubled + step for step in np.eye(2, dtype=int)]))
     return None if least[1] == 0 else np.asarray(least[::2] == 0)
+
+
+def one_way_vertices(problem: Problem) -> Proposals:
+    if problem.directed:
+        yield from _traps(problem, np.arange(problem.n))
+
+
+def one_way_components(problem: Problem) -> Proposals:
+    """Not a part of presolve, since it needs SciPy."""
+    if problem.directed:
+        from scipy.sparse import coo_array, csgraph
+
+        moves, n = problem.moves, problem.n
+        matrix = coo_array((np.ones(len(moves)), tuple(moves.T)), shape=(n, n))
+        yield from _traps(problem, csgraph.connected_components(matrix, connection="strong")[1])
+
+
+def _traps(problem: Problem, group: Ints) -> Proposals:
+    """The first group that no move leaves, alone and with a second. Then those never entered."""
+    moves = group[problem.moves]
+    for sides in moves[moves[:, 0] != moves[:, 1]].T:
+        never = np.flatnonzero(np.bincount(sides, minlength=group.max() + 1) == 0)
+        traps = [np.flatnonzero(group == name) for name in never[:2]]
+        if traps:
+            yield "one-way", {"vertices": traps[0], "others": []}
+        if len(traps) == 2:
+            yield "one-way", {"vertices": traps[0], "others": traps[1]}

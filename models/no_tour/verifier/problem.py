@@ -1,32 +1,45 @@
-"""The problem that a certificate is about, and its graph.
+"""The problem that a certificate is about, read from untrusted JSON, and its graph.
 
 Vertex v is the one with the v-th smallest number. The circuit is the graph in which a tour is a
 cycle: for an open tour it has one more vertex, n, joined to all the others.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from models.no_tour.verifier.data import (
-    Numbers,
-    Rejected,
-    Vertices,
-    fields,
-    mask,
-    numbers,
-    pairs,
-    require,
-)
+Numbers = NDArray[np.integer[Any]]
+Vertices = Numbers | list[int]
 
+_LARGEST_NUMBER = 2**62
 _MOST_VERTICES = 5_000_000
 _ASKED = ("closed", "start", "end", "required_edges")
 _DIRECTION = ("directed", "required_moves")
 
 
-class Statement:
+class InvalidCertificate(Exception):
+    """The certificate does not show what it claims. The message says why."""
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """What the evidence was seen to show, and the vertices and moves to draw for it."""
+
+    sentence: str
+    vertices: Vertices = field(default_factory=list)
+    moves: list[tuple[int, int]] = field(default_factory=list)
+
+
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise InvalidCertificate(otherwise)
+
+
+class StoredProblem:
     def __init__(self, stored: Any, one_based: bool = False) -> None:
         self.one_based = one_based
         self.label: Callable[[int], str] = str  # what a graph's vertex of this number is called
@@ -100,7 +113,9 @@ class Statement:
             known = vertices < n
             known[known] = self.numbers[vertices[known]] == stored[known]
         if not known.all():
-            raise Rejected(f"{what}: {stored[~known][0]} is not a {self.one} of the problem")
+            raise InvalidCertificate(
+                f"{what}: {stored[~known][0]} is not a {self.one} of the problem"
+            )
         return vertices
 
     def vertex_list(self, stored: Any, what: str) -> Numbers:
@@ -179,7 +194,7 @@ class Statement:
         edges = set(map(tuple, self.moves_at(sorted({u for u, _ in wanted})).tolist()))
         return next((edge for edge in wanted if edge not in edges), None)
 
-    def difference(self, other: "Statement") -> str | None:
+    def difference(self, other: "StoredProblem") -> str | None:
         """The first respect in which two problems differ."""
         if (self.rows, self.columns) != (other.rows, other.columns):
             return "board"
@@ -254,9 +269,9 @@ def vertex_numbers(problem: Any) -> Numbers:
 
 def unstated_constraints(problem: Any) -> str:
     """What a `Problem` asks that no certificate can state, in words."""
-    return " and ".join(sorted(problem.constraints.difference(_ASKED, _DIRECTION))).replace(
-        "_", " "
-    )
+    unstated = problem.constraints.difference(_ASKED, _DIRECTION)
+    words = ("clues" if name == "given_steps" else name.replace("_", " ") for name in unstated)
+    return " and ".join(sorted(words))
 
 
 def stored_form(problem: Any) -> dict[str, Any]:
@@ -281,7 +296,62 @@ def stored_form(problem: Any) -> dict[str, Any]:
     return stored
 
 
-def statement_of(problem: Any, one_based: bool = False) -> Statement:
-    stated, names = Statement(stored_form(problem), one_based), vertex_numbers(problem)
+def stored_problem(problem: Any, one_based: bool = False) -> StoredProblem:
+    stated, names = StoredProblem(stored_form(problem), one_based), vertex_numbers(problem)
     stated.label = lambda number: problem.layout.vertex_name(int((names == number).argmax()))
     return stated
+
+
+def fields(value: Any, what: str, *keys: str) -> list[Any]:
+    """The values of an object that has these keys and no other."""
+    require(isinstance(value, dict), f"{what} is not a JSON object")
+    for key in keys:
+        require(key in value, f"{what} lacks '{key}'")
+    for key in value:
+        require(key in keys, f"{what} has the unknown key {key[:40]!a}")
+    return [value[key] for key in keys]
+
+
+def numbers(value: Any, what: str) -> Numbers:
+    """An array comes from this program, and never from a file."""
+    if isinstance(value, np.ndarray):
+        return value
+    require(
+        isinstance(value, list)
+        and all(type(item) is int and abs(item) < _LARGEST_NUMBER for item in value),
+        f"{what}: whole numbers are expected",
+    )
+    return np.array(value, dtype=np.int64)
+
+
+def pairs(value: Any, what: str) -> Numbers:
+    if isinstance(value, np.ndarray):
+        return value
+    require(
+        isinstance(value, list) and all(type(item) is list and len(item) == 2 for item in value),
+        f"{what}: a list of pairs is expected",
+    )
+    return numbers([number for pair in value for number in pair], what).reshape(-1, 2)
+
+
+def mask(size: int, vertices: Vertices) -> NDArray[np.bool_]:
+    marked = np.zeros(size, dtype=np.bool_)
+    marked[vertices] = True
+    return marked
+
+
+def pieces(n: int, edges: Numbers) -> Numbers:
+    """For each vertex, the least vertex that it is connected to.
+
+    SciPy has this too, but importing it takes longer than solving a small problem.
+    """
+    least = np.arange(n, dtype=np.int32)
+    u, v = edges.T
+    while len(u):
+        np.minimum.at(least, np.maximum(u, v), np.minimum(u, v))
+        while not np.array_equal(onward := least[least], least):
+            least = onward
+        u, v = least[u], least[v]
+        apart = u != v
+        u, v = u[apart], v[apart]
+    return least

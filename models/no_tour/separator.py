@@ -1,6 +1,6 @@
 """Sets of k vertices whose removal leaves more pieces than a tour could join.
 
-Finding one is hard in general. Three sorts are easy: a single cut vertex; the neighbours of an
+Conclusion one is hard in general. Three sorts are easy: a single cut vertex; the neighbours of an
 independent set that has no more neighbours than members, which a matching reveals; and the
 neighbours of the vertices with fewest moves.
 """
@@ -11,8 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from models.kernels.degree_flow import degree_flow
-from models.no_tour.finders import Proposals
-from models.no_tour.finders.circuit import given_ends
+from models.no_tour.circuit import Proposals, given_ends
 from models.problem.graph import Graph, Ints
 from models.problem.layouts import NumberedGraph
 from models.problem.problem import Problem

@@ -1,7 +1,7 @@
-"""What release 0.1.0 (commit 48703ac) wrote and offered, which every later release must honour.
+"""What each release wrote and offered, which every later release must honour.
 
-That release made everything in fixtures/, and those files never change. The tests use only what
-docs/python.md calls public, and they allow additions.
+Release 0.2.0 (commit 3ce8bad) made fixtures/0.2.0/, and 0.1.0 (commit 48703ac) the rest of
+fixtures/. Those files never change. The tests use only public names, and they allow additions.
 """
 
 import runpy

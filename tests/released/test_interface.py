@@ -77,9 +77,10 @@ def test_a_released_call_means_the_same(name):
     for parameter, default in released["defaults"].items():
         now = json.loads(json.dumps(today[parameter].default))
         if parameter == "models":
-            # The default is the default table, which may gain a column.
-            now = [model for model in now if model in default]
-        assert now == default, parameter
+            # The default is the default table, whose changes the changelog names.
+            assert set(default) - set(now) <= {"sat-lazy"}
+        else:
+            assert now == default, parameter
     signature.bind(*(p for p in released["positional"] if p not in released["defaults"]))
     signature.bind_partial(**dict.fromkeys(released["keywords"]))
 

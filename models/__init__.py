@@ -3,10 +3,8 @@
 The names in `__all__` are public and stable (see docs/python.md). Everything else is private.
 """
 
-from models.backends.cpsat.builder import CpSat
-from models.backends.cpsat.driver import cpsat_model
-from models.backends.mip.builder import Mip
-from models.backends.mip.driver import mip_model
+from models.backends.cpsat import CpSat, cpsat_model
+from models.backends.mip import Mip, mip_model
 from models.backends.sat.driver import cnf_model
 from models.backends.sat.formula import Formula
 from models.errors import GaveUp, InputError, Unsupported

@@ -21,8 +21,7 @@ from runners._cli.arguments import (
 )
 from runners._cli.command import Parser, run_command
 from runners._cli.printing import add_format_option, exit_status, print_answer
-from runners._export.exporting import export_all
-from runners._export.statements import Export, encoding_of
+from runners._export import Export, encoding_of, export_all
 from runners._isolation.isolator import Isolator
 from runners._terminal.messages import Exit, counted, say
 

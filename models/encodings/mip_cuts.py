@@ -24,7 +24,7 @@ def mip_cuts(
 ) -> Edges:
     """The lazy integer program: two edges at each vertex, and cuts only when subtours appear.
 
-    Every cover of the graph by cycles comes from the MIP solver. Its subtours are merged where
+    Every 2-factor of the graph comes from the MIP solver. Its subtours are merged where
     swapping two edges joins them. One cycle that satisfies every row is the answer; otherwise two
     edges are required to leave each subtour, and the program is solved again.
     """
@@ -42,9 +42,8 @@ def mip_cuts(
                 subtours = fewer
             elif mip.accepts(edges.present(edges.pairs_of(fewer[0]))):
                 return
-        with mip.family("cuts"):
-            for subtour in subtours:
-                mip.add(edges.leaving(subtour), low=2)
+        for subtour in subtours:
+            mip.add(edges.leaving(subtour), low=2)
 
     mip.refine(cut_subtours)
     return edges
@@ -55,9 +54,8 @@ def _cut_if_on_both_sides(mip: Mip, edges: Edges, subtours: list[list[int]]) -> 
         """One vertex that must be visited is as good as all the others."""
         return [v for v in vertices if v not in mip.skips][:1] or vertices
 
-    with mip.family("cuts"):
-        for subtour in subtours:
-            leaving = dict.fromkeys(edges.leaving(subtour), 1)
-            others = [v for other in subtours if other is not subtour for v in other]
-            for pair in zip(witnesses(subtour), cycle(witnesses(others))):
-                mip.add(leaving | {mip.skips[v]: 2 for v in pair if v in mip.skips}, low=2)
+    for subtour in subtours:
+        leaving = dict.fromkeys(edges.leaving(subtour), 1)
+        others = [v for other in subtours if other is not subtour for v in other]
+        for pair in zip(witnesses(subtour), cycle(witnesses(others))):
+            mip.add(leaving | {mip.skips[v]: 2 for v in pair if v in mip.skips}, low=2)

@@ -86,8 +86,7 @@ def sat_crt(
     def cut_subtours(value: Callable[[int], int]) -> None:
         cycles = arcs.cycles(value)
         if len(cycles) > 1:
-            with cnf.family("cuts"):
-                cnf.extend(arcs.leaving(cycle) for cycle in cycles)
+            cnf.extend(arcs.leaving(cycle) for cycle in cycles)
 
     if prod(moduli) < graph.n:
         cnf.refine(cut_subtours)

@@ -1,8 +1,8 @@
 """Degree constraints alone, and a cut for each subtour when it appears.
 
 Variables    edge[u, v]: the cycle joins u and v; or, with variables=arcs, arc[u, v]
-Constraints  two edges: each vertex has exactly two. An assignment is then a cover of the graph
-                 by disjoint cycles, the subtours.
+Constraints  two edges: each vertex has exactly two. An assignment is then a 2-factor: disjoint
+                 cycles, the subtours, through all vertices.
              cuts: at least two edges leave a subtour's vertices. If vertices may be left
                  out, an edge leaves them unless the cycle is all inside or all outside.
              On arcs, one leaves and one enters each vertex and each subtour, and none turns back.
@@ -28,7 +28,7 @@ def sat_cuts(
 ) -> Edges | Arcs:
     """The lazy CNF encoding: two edges at each vertex, and cuts only when subtours appear.
 
-    Every cover of the graph by cycles comes from the SAT solver. Its subtours are merged where
+    Every 2-factor of the graph comes from the SAT solver. Its subtours are merged where
     swapping two edges joins them. If one cycle is left, the solver confirms it; otherwise two edges
     are required to leave each subtour, and the solver goes on.
     """
@@ -51,24 +51,22 @@ def sat_cuts(
                 subtours = fewer
             elif cnf.accepts(moves.present(moves.pairs_of(fewer[0]))):
                 return
-        with cnf.family("cuts"):
-            for subtour in map(set, subtours):
-                if variables == "edges":
-                    cnf.at_least_two(moves.leaving(subtour))
-                else:
-                    out = [(u, v) for u in subtour for v in graph.neighbours[u] if v not in subtour]
-                    cnf.add(moves[u, v] for u, v in out)
-                    cnf.add(moves[v, u] for u, v in out)
+        for subtour in map(set, subtours):
+            if variables == "edges":
+                cnf.at_least_two(moves.leaving(subtour))
+            else:
+                out = [(u, v) for u in subtour for v in graph.neighbours[u] if v not in subtour]
+                cnf.add(moves[u, v] for u, v in out)
+                cnf.add(moves[v, u] for u, v in out)
 
     cnf.refine(cut_subtours)
     return moves
 
 
 def _cut_if_on_both_sides(cnf: Formula, moves: Edges | Arcs, subtours: list[list[int]]) -> None:
-    with cnf.family("cuts"):
-        for subtour in map(set, subtours):
-            inside, outside = cnf.variables(2)
-            for v in range(moves.n):
-                side = inside if v in subtour else outside
-                cnf.add([side, cnf.skips[v]] if v in cnf.skips else [side])
-            cnf.add([-inside, -outside, *moves.leaving(subtour)])
+    for subtour in map(set, subtours):
+        inside, outside = cnf.variables(2)
+        for v in range(moves.n):
+            side = inside if v in subtour else outside
+            cnf.add([side, cnf.skips[v]] if v in cnf.skips else [side])
+        cnf.add([-inside, -outside, *moves.leaving(subtour)])

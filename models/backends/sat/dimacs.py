@@ -1,13 +1,19 @@
-"""The DIMACS format, and the answers that SAT solver programs print."""
+"""DIMACS: writing a formula, reading a solver's answer, and running a solver that is a program."""
 
+import os
 import re
+import subprocess
+import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO
 
 from models.backends.encoding import Legend
 from models.backends.sat.formula import Formula
-from models.errors import InputError
+from models.backends.sat.solvers import FORMULA_FILE, RESULT_FILE
+from models.errors import GaveUp, InputError, SolverFailed
+from models.model.command import command_words
 from models.model.tour_variables import TourVariables
 
 _CLAIMS = {
@@ -45,17 +51,6 @@ def write_dimacs(
     file.writelines(soft)
 
 
-def write_explained(
-    file: IO[str], formula: Formula, lines: Iterable[str | tuple[str, list[int]]]
-) -> None:
-    file.write(f"p cnf {formula.top} {len(formula.clauses)}\n")
-    for line in lines:
-        if isinstance(line, str):
-            file.write(_comment(line))
-        else:
-            file.write(_comment(line[0]) + " ".join(map(str, [*line[1], 0])) + "\n")
-
-
 def _comment(text: str) -> str:
     # A line break in a problem's name must not end the comment.
     return f"c {' '.join(text.splitlines())}".rstrip() + "\n"
@@ -74,8 +69,71 @@ def comments_on(formula: Formula, variables: TourVariables, legend: Legend) -> I
             yield f"{numbers}: for {legend.vertex_name(vertex)}, {meaning}"
 
 
+# A small formula for a person to read: named variables, and clauses under their constraints.
+
+
+_MOST_CLAUSES = 50_000
+
+
+def explained(
+    formula: Formula, variables: TourVariables, legend: Legend
+) -> Iterator[str | tuple[str, list[int]]]:
+    """Lines of text. One that states a clause comes with that clause."""
+    if len(formula.clauses) > _MOST_CLAUSES:
+        raise InputError(
+            f"--explain is for up to {_MOST_CLAUSES:,} clauses, and this formula has "
+            f"{len(formula.clauses):,}: try a board such as 3x4"
+        )
+    names = {x: f"[{variables.meaning(pair, legend.vertex_name)}]" for pair, x in variables.items()}
+    letters: dict[str, str] = {}
+    for block, vertex, meaning in formula.legend:
+        letter = letters.setdefault(
+            meaning, f"{'pqrstuvw'[len(letters) % 8]}{len(letters) // 8 or ''}"
+        )
+        names |= {x: f"{letter}({legend.vertex_name(vertex)})[{i}]" for i, x in enumerate(block)}
+
+    def worded(literal: int) -> str:
+        if literal in names:
+            return names[literal]
+        return f"not {worded(-literal)}" if literal < 0 else f"aux{literal}"
+
+    yield from legend.heading
+    yield ""
+    yield "A variable in brackets spells the tour, and is true if what it says holds."
+    for meaning, letter in letters.items():
+        yield f"{letter}(v)[0], {letter}(v)[1], ... say of v: {meaning}."
+    yield "An aux variable is a helper, such as a carry or a part of an at-most-one constraint."
+
+    groups = [(name, family.constraints) for name, family in formula.by_family().items()]
+    for name, indices in sorted((g for g in groups if g[1]), key=lambda group: group[1][0]):
+        clauses = [formula.clauses[index] for index in indices]
+        count = "1 clause" if len(clauses) == 1 else f"{len(clauses):,} clauses"
+        yield ""
+        yield f"== {'in no named constraint' if name is None else name}: {count} =="
+        for clause in clauses:
+            yield " or ".join(map(worded, clause)) or "false", clause
+    for cost in formula.costs:
+        yield ""
+        yield "== as few as possible are true =="
+        yield ", ".join(map(worded, cost))
+
+
+def write_explained(
+    file: IO[str], formula: Formula, lines: Iterable[str | tuple[str, list[int]]]
+) -> None:
+    file.write(f"p cnf {formula.top} {len(formula.clauses)}\n")
+    for line in lines:
+        if isinstance(line, str):
+            file.write(_comment(line))
+        else:
+            file.write(_comment(line[0]) + " ".join(map(str, [*line[1], 0])) + "\n")
+
+
+# Reading a solver's answer.
+
+
 @dataclass(frozen=True)
-class Answer:
+class SolverAnswer:
     """`claim` is sat, unsat or unknown. `header` is the formula's size, if the solver gave it."""
 
     claim: str
@@ -88,7 +146,7 @@ class Answer:
         return [v if v in true else -v for v in range(1, variables + 1)]
 
 
-def read_answer(text: str) -> Answer:
+def read_answer(text: str) -> SolverAnswer:
     """Reads the competition's style (`s` and `v` lines) and MiniSat's. Other lines are chatter."""
     claims, on_v_lines, bare = set(), list[int](), list[int]()
     for line in map(str.strip, _as_from_a_sat_solver(text).splitlines()):
@@ -114,14 +172,14 @@ def read_answer(text: str) -> Answer:
     size = (int(header[1]), int(header[2])) if header else None
     claim = claims.pop() if claims else "sat"
     if claim != "sat":
-        return Answer(claim, [], size)
+        return SolverAnswer(claim, [], size)
     if not literals:
         raise InputError("the answer says satisfiable, but gives no values")
     if literals[-1] != 0:
         raise InputError("the answer is cut short: its values do not end with 0")
     if literals.count(0) > 1:
         raise InputError("the answer holds several assignments")
-    return Answer(claim, literals[:-1], size)
+    return SolverAnswer(claim, literals[:-1], size)
 
 
 def _as_from_a_sat_solver(text: str) -> str:
@@ -135,7 +193,7 @@ def _as_from_a_sat_solver(text: str) -> str:
     return "v " + " ".join(word for word in words if word != "0") + " 0"
 
 
-def check_answer(answer: Answer, variables: int, clauses: Sequence[list[int]]) -> None:
+def check_answer(answer: SolverAnswer, variables: int, clauses: Sequence[list[int]]) -> None:
     """Raises InputError unless the answer fits this formula, and any assignment satisfies it."""
     other = "the answer belongs to another formula"
     if answer.header not in (None, (variables, len(clauses))):
@@ -156,3 +214,73 @@ def check_answer(answer: Answer, variables: int, clauses: Sequence[list[int]]) -
     for number, clause in enumerate(clauses, 1):
         if true.isdisjoint(clause):
             raise InputError(f"{other}, or is incomplete: it does not satisfy clause {number}")
+
+
+# A DIMACS solver program in place of a built-in solver: the `command=` option.
+#
+# The files have no name in any folder, so none is left behind when a run is killed.
+
+
+# CryptoMiniSat gives up with 15.
+_EXIT_STATUSES = {"sat": (0, 10), "unsat": (0, 20), "unknown": (0, 15)}
+_EFFORT = re.compile(r"^(?:c +)?(conflicts|decisions|propagations) *: +(\S+)", re.MULTILINE)
+
+
+def run_program(
+    command: str, variables: int, clauses: Sequence[list[int]]
+) -> tuple[list[int] | None, dict[str, int]]:
+    """An assignment that satisfies the clauses, or None if the program says that there is none."""
+    finished, output = _run(command_words(command), variables, clauses)
+    status = finished.returncode
+    try:
+        answer = read_answer(output)
+        check_answer(answer, variables, clauses)
+        if status not in _EXIT_STATUSES[answer.claim]:
+            raise InputError(f"that does not go with its answer, {answer.claim}")
+    except InputError as error:
+        last_words = _text(finished.stderr).strip().splitlines()[-1:]
+        said = "".join(f" (it said: {line[:200]})" for line in last_words)
+        raise SolverFailed(f"'{command}' ended with status {status}, and {error}{said}") from None
+    if answer.claim == "unknown":
+        raise GaveUp(f"'{command}' stopped without an answer")
+    # The last figure of each name counts, unless it is rounded, as in 34K.
+    figures = dict(_EFFORT.findall(_text(finished.stdout))).items()
+    effort = {name: int(text) for name, text in figures if re.fullmatch(r"[0-9]{1,18}", text)}
+    return answer.in_order(variables) if answer.claim == "sat" else None, effort
+
+
+def _run(
+    words: list[str], variables: int, clauses: Sequence[list[int]]
+) -> tuple["subprocess.CompletedProcess[bytes]", str]:
+    with (
+        tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as formula,
+        tempfile.TemporaryFile() as result,
+    ):
+        write_dimacs(formula, variables, clauses)
+        formula.seek(0)
+        has_result_file = any(RESULT_FILE in word for word in words[1:])
+        if os.name != "nt" and not any(FORMULA_FILE in word for word in words[1:]):
+            words = [*words, FORMULA_FILE]
+        arguments = [
+            word.replace(FORMULA_FILE, _path(formula)).replace(RESULT_FILE, _path(result))
+            for word in words[1:]
+        ]
+        finished = subprocess.run(
+            [words[0], *arguments],
+            stdin=formula,
+            capture_output=True,
+            pass_fds=() if os.name == "nt" else (formula.fileno(), result.fileno()),
+            check=False,
+        )
+        result.seek(0)
+        return finished, _text(result.read() if has_result_file else finished.stdout)
+
+
+def _path(file: IO[str] | IO[bytes]) -> str:
+    # Unlike /dev/fd, /proc also serves a solver that a wrapper script starts.
+    folder = f"/proc/{os.getpid()}/fd" if sys.platform == "linux" else "/dev/fd"
+    return f"{folder}/{file.fileno()}"
+
+
+def _text(output: bytes) -> str:
+    return output.decode("utf-8", errors="replace")

@@ -1,21 +1,16 @@
 """The SAT back end: solves an encoding's formula, lists its tours, and exports it."""
 
-import gc
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, overload
 
-from models.backends.encoding import Encoding, Legend
+from models.backends.encoding import DROP, Encoding, Legend
 from models.backends.question import FOR_EVERY_ENCODING
 from models.backends.sat import dimacs
-from models.backends.sat.at_most_one import AT_MOST_ONE
-from models.backends.sat.descent import Descent
-from models.backends.sat.explaining import explained
-from models.backends.sat.formula import Formula
-from models.backends.sat.program import UsesSatSolver
-from models.backends.sat.solvers import BRANCHINGS, INCREMENTAL_SOLVERS, SOLVERS
-from models.backends.sat.solving import Solving
+from models.backends.sat.formula import AT_MOST_ONE, Formula
+from models.backends.sat.solvers import BRANCHINGS, INCREMENTAL_SOLVERS, SOLVERS, UsesSatSolver
+from models.backends.sat.solving import Solving, assignment, descent, to_the_end
 from models.errors import GaveUp, InputError
 from models.model.declaration import Offer, Options, Subject, declare
 from models.model.gc_pause import collector_paused
@@ -24,13 +19,11 @@ from models.model.run import Run
 from models.model.tour_variables import TourVariables, Value
 from models.problem.problem import Problem
 
-# The collector is paused, and the step of a user's encoding may leave cycles of objects behind.
-_ROUNDS_BETWEEN_COLLECTIONS = 100
-
 
 class CnfModel(UsesSatSolver, Encoding[Formula]):
     driver_options: ClassVar[Mapping[str, Option]] = {
         "amo": Option("auto", str, tuple(AT_MOST_ONE), "the at-most-one encoding"),
+        "drop": DROP,
         "solver": Option("cadical195", str, SOLVERS, "the SAT solver"),
         "branch": Option("solver", str, tuple(BRANCHINGS), "CaDiCaL's first variable and value"),
         "command": Option(None, str, help="a DIMACS solver program, to run in its place"),
@@ -65,23 +58,34 @@ class CnfModel(UsesSatSolver, Encoding[Formula]):
         return super().solver_setup(options)[0], BRANCHINGS[options["branch"]]
 
     def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
-        run.record(sat_calls=run.statistics.get("sat_calls", 0))
         with collector_paused():
-            formula, variables = self.build(subject, options, run)
-            solving = Solving(
-                formula, run, options["solver"], options["command"], options["branch"]
-            )
-            solving.load()
-            run.built()
-            descent = Descent(solving)
-            for value in _assignments(solving, run):
+            solving, variables = self._prepare(subject, options, run)
+            if solving.formula.costs:
+                return to_the_end(descent(solving, run, lambda v: offer(variables.decode(v))))
+            while value := to_the_end(solving.lazy_loop(solving.value_or_cuts)):
                 if not offer(variables.decode(value)):
                     return
-                if formula.costs:
-                    descent.require_better(value)
-                    run.bound_cost(descent.bound)
-                else:
-                    formula.add(-variables[pair] for pair in variables.chosen(value))
+                solving.formula.add(-variables[pair] for pair in variables.chosen(value))
+
+    def descent_in_turns(
+        self,
+        subject: Subject,
+        options: Options,
+        run: Run,
+        offer: Offer,
+        best_costs: Callable[[], Sequence[int] | None],
+    ) -> Generator[int, None, None]:
+        """The search for the best tour, as a member of a portfolio. See `descent`."""
+        solving, variables = self._prepare(subject, options, run)
+        return descent(solving, run, lambda value: offer(variables.decode(value)), best_costs)
+
+    def _prepare(
+        self, subject: Subject, options: Options, run: Run
+    ) -> tuple[Solving, TourVariables]:
+        run.record(sat_calls=run.statistics.get("sat_calls", 0))
+        formula, variables = self.build(subject, options, run)
+        settings = BRANCHINGS[options["branch"]]
+        return Solving(formula, run, options["solver"], options["command"], settings), variables
 
     def formats_for(self, problem: Problem, explain: bool) -> Mapping[str, str]:
         if not problem.objective:
@@ -97,58 +101,20 @@ class CnfModel(UsesSatSolver, Encoding[Formula]):
                 comments = dimacs.comments_on(formula, variables, legend)
                 dimacs.write_dimacs(file, formula.top, formula.clauses, comments, formula.costs)
             elif form == "explained DIMACS":
-                dimacs.write_explained(file, formula, explained(formula, variables, legend))
+                dimacs.write_explained(file, formula, dimacs.explained(formula, variables, legend))
             else:
-                lines = explained(formula, variables, legend)
+                lines = dimacs.explained(formula, variables, legend)
                 file.writelines(f"{line if isinstance(line, str) else line[0]}\n" for line in lines)
 
     def read_answer(self, text: str) -> Callable[[Formula], Value | None]:
         return partial(_checked_assignment, dimacs.read_answer(text))
 
 
-def _assignments(solving: Solving, run: Run) -> Iterator[Value]:
-    """Those to which the formula's refinement has nothing to add."""
-    formula = solving.formula
-    accepted: list[int] | None = None
-
-    def try_literals(literals: list[int]) -> bool:
-        nonlocal accepted
-        accepted = solving.solve(assumed=literals)
-        return accepted is not None
-
-    formula.try_literals = try_literals
-    rounds = 0
-    while True:
-        if accepted is None or formula.size()["clauses"]:
-            run.record(rounds=(rounds := rounds + 1))
-            if rounds % _ROUNDS_BETWEEN_COLLECTIONS == 0:
-                gc.collect(0)
-            accepted = solving.solve()
-            if accepted is None:
-                return
-        value, accepted = assignment(accepted, formula.top), None
-        before = solving.size()["clauses"]
-        returned = formula.refinement(value) if formula.refinement else None
-        if accepted is None and solving.size()["clauses"] == before:
-            if isinstance(returned, Iterable) and any(map(_is_clause, returned)):
-                raise TypeError("the step of refine must add its clauses, not return them")
-            yield value
-
-
-def _checked_assignment(answer: dimacs.Answer, formula: Formula) -> Value | None:
+def _checked_assignment(answer: dimacs.SolverAnswer, formula: Formula) -> Value | None:
     dimacs.check_answer(answer, formula.top, formula.clauses)
     if answer.claim == "unknown":
         raise GaveUp("the outside solver stopped without an answer")
     return assignment(answer.in_order(formula.top), formula.top) if answer.claim == "sat" else None
-
-
-def _is_clause(item: object) -> bool:
-    return isinstance(item, list | tuple)
-
-
-def assignment(literals: list[int], top: int) -> Value:
-    """The truth of any literal. A variable that the solver never saw is false."""
-    return {*literals, *range(-top, -len(literals))}.__contains__
 
 
 @overload

@@ -1,16 +1,17 @@
-"""A CNF formula under construction, with the parts that most encodings share."""
+"""A CNF formula under construction: what most encodings share, and the at-most-one encodings."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, combinations
+from itertools import pairwise as consecutive
+from math import isqrt
 from operator import index, neg
 from typing import Any
 
 import numpy as np
 
-from models.backends.encoding import Statement
+from models.backends.encoding import ONE_DIRECTION, Statement
 from models.backends.question import Question
-from models.backends.sat.at_most_one import AT_MOST_ONE
 from models.backends.sat.solvers import CARDINALITY_SOLVERS, PROPAGATOR_SOLVER
 from models.errors import Unsupported
 from models.model.tour_variables import Arcs, Edges, Value
@@ -40,8 +41,6 @@ class Formula(Statement):
         self.at_most: list[tuple[list[int], int]] = []
         # For the comments of an exported formula: the variables, their vertex, and their meaning.
         self.legend: list[tuple[range, int, str]] = []
-        # Each family's name, with its first clause and the one after its last.
-        self.spans: list[tuple[str, int, int]] = []
         self.try_literals: Callable[[list[int]], bool] | None = None
         # With the variables that it observes, until the solver has taken it.
         self.propagator: tuple[Any, list[int]] | None = None
@@ -51,13 +50,14 @@ class Formula(Statement):
     def size(self) -> dict[str, int]:
         return {"variables": self.top, "clauses": len(self.clauses) + len(self.at_most)}
 
+    def _counts(self) -> tuple[int, int]:
+        return self.top, len(self.clauses)
+
     @contextmanager
-    def _family(self, name: str, is_dropped: bool) -> Iterator[None]:
+    def _discarding(self) -> Iterator[None]:
         clauses, at_most = len(self.clauses), len(self.at_most)
         yield
-        if is_dropped:
-            del self.clauses[clauses:], self.at_most[at_most:]
-        self.spans.append((name, clauses, len(self.clauses)))
+        del self.clauses[clauses:], self.at_most[at_most:]
 
     def variable(self) -> int:
         self.top += 1
@@ -215,15 +215,15 @@ class Formula(Statement):
 
     def one_direction(self, graph: Graph, arcs: Arcs, root: int) -> None:
         """Breaks symmetry: the root's successor has a lower number than its predecessor."""
-        self.breaks_symmetry = True
+        self.breaks_symmetry |= not self.drops(ONE_DIRECTION)
         around = graph.neighbours[root]
-        with self.family("one direction"):
+        with self.family(ONE_DIRECTION):
             for v in around:
                 self.add([-arcs[root, v], *(arcs[u, root] for u in around if u > v)])
 
     def refine(self, step: Callable[[Value], object]) -> None:
         """Has `step(value)` called after each assignment. If it adds clauses, solving goes on."""
-        self.refinement = step
+        self._refine_by(step)
 
     def attach(self, propagator: Any, observed: Iterable[int]) -> None:
         """Has the solver call a `pysat.engines.Propagator` as it assigns these variables."""
@@ -239,3 +239,88 @@ class Formula(Statement):
         if self.try_literals is None:
             raise RuntimeError("accepts is for the step of refine, once solving has begun")
         return self.try_literals(_ints(literals))
+
+
+# At-most-one encodings. Each returns clauses, and takes new variables from `fresh`.
+#
+# For k literals, two or more: pairwise has k(k-1)/2 clauses, bitwise k log k, and the others O(k).
+
+
+Clauses = list[list[int]]
+Fresh = Callable[[], int]
+
+# A knight's eight moves and the dummy vertices of an open tour: few enough to need no variables.
+_MOST_PAIRWISE = 10
+# Where the recursive encodings stop.
+_BASE = 4
+_GROUP = 3
+
+
+def pairwise(literals: Sequence[int], fresh: Fresh) -> Clauses:
+    """No two of the literals are both true."""
+    return list(map(list, combinations([-literal for literal in literals], 2)))
+
+
+def seqcounter(literals: Sequence[int], fresh: Fresh) -> Clauses:
+    """Sinz's sequential counter: a new variable says that one of the literals so far is true."""
+    clauses = []
+    earlier = literals[0]
+    for literal in literals[1:-1]:
+        so_far = fresh()
+        clauses += [[-earlier, -literal], [-earlier, so_far], [-literal, so_far]]
+        earlier = so_far
+    return [*clauses, [-earlier, -literals[-1]]]
+
+
+def ladder(literals: Sequence[int], fresh: Fresh) -> Clauses:
+    """Gent and Nightingale's ladder: the rungs are true, then false; a literal marks the change."""
+    rungs = [fresh() for _ in literals[1:]]
+    clauses = [[-upper, lower] for lower, upper in consecutive(rungs)]
+    clauses += [[-literal, rung] for literal, rung in zip(literals[1:], rungs, strict=True)]
+    clauses += [[-literal, -rung] for literal, rung in zip(literals[:-1], rungs, strict=True)]
+    return clauses
+
+
+def bitwise(literals: Sequence[int], fresh: Fresh) -> Clauses:
+    """New variables spell the index of the true literal in binary."""
+    bits = [fresh() for _ in range((len(literals) - 1).bit_length())]
+    return [
+        [-literal, bit if index >> place & 1 else -bit]
+        for place, bit in enumerate(bits)
+        for index, literal in enumerate(literals)
+    ]
+
+
+def commander(literals: Sequence[int], fresh: Fresh) -> Clauses:
+    """Klieber and Kwon's: at most one in each small group, and at most one group's commander."""
+    if len(literals) <= _BASE:
+        return pairwise(literals, fresh)
+    clauses, commanders = [], []
+    for first in range(0, len(literals), _GROUP):
+        group, head = literals[first : first + _GROUP], fresh()
+        commanders.append(head)
+        clauses += pairwise([*group, -head], fresh)
+        clauses.append([*group, -head])
+    return clauses + commander(commanders, fresh)
+
+
+def product(literals: Sequence[int], fresh: Fresh) -> Clauses:
+    """Chen's: the literals lie on a grid, of which at most one row and one column are in use."""
+    if len(literals) <= _BASE:
+        return pairwise(literals, fresh)
+    width = isqrt(len(literals) - 1) + 1
+    rows = [fresh() for _ in range(0, len(literals), width)]
+    columns = [fresh() for _ in range(width)]
+    clauses = [[-literal, rows[index // width]] for index, literal in enumerate(literals)]
+    clauses += [[-literal, columns[index % width]] for index, literal in enumerate(literals)]
+    return clauses + product(rows, fresh) + product(columns, fresh)
+
+
+def auto(literals: Sequence[int], fresh: Fresh) -> Clauses:
+    return (pairwise if len(literals) <= _MOST_PAIRWISE else seqcounter)(literals, fresh)
+
+
+AT_MOST_ONE = {
+    encoding.__name__: encoding
+    for encoding in (auto, pairwise, seqcounter, ladder, bitwise, commander, product)
+}

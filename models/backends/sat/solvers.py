@@ -1,6 +1,12 @@
 """The SAT solvers of python-sat that are offered, and what each can do."""
 
+import os
+from collections.abc import Mapping
 from typing import Any
+
+from models.errors import InputError
+from models.model.command import command_words
+from models.model.declaration import Model, Options
 
 SOLVER_TITLES = {
     "cadical195": "CaDiCaL 1.9.5",
@@ -33,13 +39,41 @@ BRANCHINGS = {
 }
 
 
-def new_solver(name: str, branch: str = "solver") -> Any:
-    """Only CaDiCaL can be told how to branch."""
+# In a `command`, these stand for the names of files.
+FORMULA_FILE, RESULT_FILE = "{in}", "{out}"
+
+
+class UsesSatSolver(Model):
+    """A model with the options `solver` and `command`."""
+
+    driver_imports = ("pysat.solvers",)
+
+    def resolve(self, typed: Mapping[str, str]) -> dict[str, Any]:
+        options = super().resolve(typed)
+        if (command := options["command"]) is not None:
+            if "solver" in typed:
+                raise InputError("solver= and command= each name the solver: give one of them")
+            command_words(command)
+            if os.name == "nt" and (FORMULA_FILE in command or RESULT_FILE in command):
+                raise InputError(
+                    "on Windows, the program must read standard input and print its answer"
+                )
+            options["solver"] = None
+        return options
+
+    def solver_setup(self, options: Options) -> tuple[str, Options]:
+        if options["command"]:
+            return f"the program {options['command']}", {}
+        name: str = options["solver"]
+        return SOLVER_TITLES.get(name, name), {}
+
+
+def new_solver(name: str, settings: Mapping[str, int] | None = None) -> Any:
     from pysat.solvers import Solver
 
     solver = Solver(name=name)
-    if name.startswith("cadical") and BRANCHINGS[branch]:
-        solver.configure(BRANCHINGS[branch])
+    if settings:
+        solver.configure(dict(settings))
     return solver
 
 

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal
 
 from models import Graph, Run
-from models.backends.sat.program import UsesSatSolver
+from models.backends.sat.solvers import UsesSatSolver
 from models.model.declaration import TourFunction, declare
 from models.problem.graph import Ints
 from models.search.sat_lazy.settings import Settings

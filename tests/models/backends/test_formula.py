@@ -5,8 +5,8 @@ import pytest
 from pysat.solvers import Solver
 
 from models import Edges, Formula
-from models.backends.sat.at_most_one import AT_MOST_ONE
-from models.encodings.parts.counters import _TAPS, Binary, Ring, ShiftRegister
+from models.backends.sat.formula import AT_MOST_ONE
+from models.encodings.parts import _TAPS, Binary, Ring, ShiftRegister
 
 
 def accepted(cnf, variables):

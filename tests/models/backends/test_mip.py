@@ -12,8 +12,7 @@ from ortools.linear_solver import pywraplp
 from ortools.linear_solver.python import model_builder
 
 from models import Mip, Problem, Run, mip_model
-from models.backends.mip.files import lp_lines, mps_lines
-from models.backends.mip.solving import Solving
+from models.backends.mip import MipSolving, lp_lines, mps_lines
 from models.catalog import choose_declared, choose_model
 from models.checker import rank_of, value_of
 from models.model.solving import solve
@@ -21,7 +20,7 @@ from runners._check.batches import findings_of
 from runners._check.examination import Examination, _stages
 from runners._check.planted_cases import PlantedCase
 from runners._check.trial import Candidate, Result
-from runners._export.exporting import export_all
+from runners._export import export_all
 from runners._run.checked_run import RunSettings
 from tests.models.test_questions import agrees_on_the_best, cases
 from tests.oracle import board, checked_count, checked_outcome
@@ -69,7 +68,7 @@ def test_accepts_has_the_solver_fill_in_other_variables():
     half = mip.variable(0, 0.5, integer=False)
     mip.add({x: 1, half: -2}, 0, 0)
     mip.add([x, y], high=1)
-    solving = Solving(mip, "scip", Run())
+    solving = MipSolving(mip, "scip", Run())
     assert mip.accepts([y, z]) and not mip.accepts([x, y]) and mip.accepts([x])
     assert solving.next_solution()(half) == 0.5
 
@@ -203,4 +202,4 @@ def test_a_file_keeps_digits_ranges_and_negative_bounds(ending, reader, tmp_path
     path = tmp_path / f"digits.{ending}"
     lines = (lp_lines if ending == "lp" else mps_lines)(mip.model, ["two\nlines"])
     path.write_text("\n".join(lines) + "\n")
-    assert reader(path)[0] == -1_234_573 == -Solving(mip, "scip", Run()).next_solution()(y)
+    assert reader(path)[0] == -1_234_573 == -MipSolving(mip, "scip", Run()).next_solution()(y)

@@ -11,7 +11,7 @@ from pysat.formula import WCNF
 from models import InputError, Problem, cpsat_model, tour_model
 from models.catalog import choose_model
 from models.encodings.cpsat_circuit import cpsat_circuit
-from runners._export.statements import Export
+from runners._export import Export
 from runners._run.checked_run import RunSettings
 from runners.api import count, solve
 from tests.oracle import board

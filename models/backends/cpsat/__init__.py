@@ -1,1 +1,0 @@
-"""The CP-SAT driver, and the parts that CP-SAT encodings share."""

@@ -1,1 +1,0 @@
-"""The MIP driver, and the parts that integer programs share."""

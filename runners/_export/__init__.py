@@ -1,1 +1,0 @@
-"""Formulas for other solvers, and the way back from their answers."""

@@ -149,6 +149,10 @@ class CpSatModel(Encoding[CpSat]):
         "workers": Option(1, int, help="threads; any other CP-SAT parameter is an option too"),
     }
     driver_imports = ("ortools.sat.python.cp_model",)
+    driver_statistics = (
+        *("variables", "constraints", "conflicts", "branches"),
+        *("own_objective", "own_bound"),
+    )
     driver_handles = FOR_EVERY_ENCODING
     reserved_options = ("label", "search")
     export_formats: ClassVar[Mapping[str, str]] = {
@@ -166,6 +170,9 @@ class CpSatModel(Encoding[CpSat]):
 
     def resolve_other(self, name: str, text: str) -> dict[str, Any]:
         return read_parameter(name, text, [*self.options, "label"])
+
+    def engine_for(self, options: Options) -> str:
+        return "CP-SAT"
 
     def solver_setup(self, options: Options) -> tuple[str, Options]:
         settings = {"num_workers": options["workers"], "random_seed": "the run's seed"}

@@ -1,4 +1,4 @@
-"""The MIP back end: an integer program under construction, its solving, and its two file formats."""
+"""The MIP back end: an integer program under construction, its solving, and its file formats."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -177,11 +177,15 @@ class MipModel(Encoding[Mip]):
         "solver": Option("scip", str, tuple(SOLVER_TITLES), "the MIP solver"),
     }
     driver_imports = ("ortools.linear_solver.pywraplp", "ortools.linear_solver.linear_solver_pb2")
+    driver_statistics = ("columns", "rows", "rounds", "nodes", "cuts")
     driver_handles = FOR_EVERY_ENCODING
     lists_slowly = True
     reserved_options = ("label", "solver")
     solver_options = ("solver",)
     export_formats: ClassVar[Mapping[str, str]] = {".mps": "MPS", ".lp": "LP", "": "MPS"}
+
+    def engine_for(self, options: Options) -> str:
+        return SOLVER_TITLES[options["solver"]]
 
     def solver_setup(self, options: Options) -> tuple[str, Options]:
         name = options["solver"]

@@ -35,10 +35,12 @@ reached(V) :- reached(U), cycle(U,V).
 #show cycle/2.
 """
 
+_STATISTICS = ("variables", "constraints", "conflicts", "decisions", "restarts")
+
 Configuration = Literal["auto", "frumpy", "jumpy", "tweety", "handy", "crafty", "trendy"]
 
 
-@tour_model(takes="graph", exact=True, imports=("clingo",))
+@tour_model(takes="graph", exact=True, imports=("clingo",), engine="clingo", statistics=_STATISTICS)
 def asp_reach(
     graph: Graph,
     run: Run,

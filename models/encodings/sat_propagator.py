@@ -20,7 +20,7 @@ def _needs_cadical(options: dict[str, Any]) -> None:
         raise InputError("its propagator works with solver=cadical195 alone")
 
 
-@cnf_model(lazy=True, validate=_needs_cadical)
+@cnf_model(lazy=True, validate=_needs_cadical, statistics=("cuts",))
 def sat_propagator(
     cnf: Formula,
     graph: Graph,

@@ -30,7 +30,7 @@ class CnfModel(UsesSatSolver, Encoding[Formula]):
     }
     driver_handles = FOR_EVERY_ENCODING
     reserved_options = ("label", "command")
-    solver_options = ("solver", "branch", "command")
+    solver_options = ("solver", "branch", "command", "version")
     export_formats: ClassVar[Mapping[str, str]] = dict.fromkeys((".cnf", ".dimacs", ""), "DIMACS")
     explained_formats: ClassVar[Mapping[str, str]] = {
         ".txt": "explained",

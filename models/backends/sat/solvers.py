@@ -39,6 +39,14 @@ BRANCHINGS = {
 }
 
 
+# Solvers that descend from one code base can share a fault, so they count as one engine.
+_ENGINES = {
+    "cadical": "CaDiCaL",
+    "kissat": "Kissat",
+    "cryptominisat": "CryptoMiniSat",
+    **dict.fromkeys(("minisat", "minicard", "glucose", "gluecard", "maple", "mergesat"), "MiniSat"),
+}
+_EFFORT = ("conflicts", "decisions", "propagations")
 # In a `command`, these stand for the names of files.
 FORMULA_FILE, RESULT_FILE = "{in}", "{out}"
 
@@ -47,6 +55,8 @@ class UsesSatSolver(Model):
     """A model with the options `solver` and `command`."""
 
     driver_imports = ("pysat.solvers",)
+    driver_statistics = ("variables", "clauses", "sat_calls", "rounds", *_EFFORT)
+    uses_sat = True
 
     def resolve(self, typed: Mapping[str, str]) -> dict[str, Any]:
         options = super().resolve(typed)
@@ -61,11 +71,19 @@ class UsesSatSolver(Model):
             options["solver"] = None
         return options
 
+    def engine_for(self, options: Options) -> str:
+        return self.engine or engine_of(options["command"] or options["solver"])
+
     def solver_setup(self, options: Options) -> tuple[str, Options]:
         if options["command"]:
             return f"the program {options['command']}", {}
         name: str = options["solver"]
         return SOLVER_TITLES.get(name, name), {}
+
+
+def engine_of(solver: str) -> str:
+    """From the name of a solver, or a command that runs one. Empty if that tells nothing."""
+    return next((engine for name, engine in _ENGINES.items() if name in solver.lower()), "")
 
 
 def new_solver(name: str, settings: Mapping[str, int] | None = None) -> Any:
@@ -82,4 +100,4 @@ def search_effort(solver: Any) -> dict[str, int]:
         counts = solver.accum_stats()
     except NotImplementedError:
         return {}
-    return {name: counts[name] for name in ("conflicts", "decisions", "propagations")}
+    return {name: counts[name] for name in _EFFORT}

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from models.backends.sat.dimacs import run_program
 from models.backends.sat.formula import Formula
-from models.backends.sat.solvers import INCREMENTAL_SOLVERS, new_solver, search_effort
+from models.backends.sat.solvers import INCREMENTAL_SOLVERS, engine_of, new_solver, search_effort
 from models.errors import GaveUp
 from models.model.gc_pause import collector_paused
 from models.model.run import Run
@@ -51,6 +51,7 @@ class Solving:
         self.formula, self.command = formula, command
         self.effort: Counter[str] = Counter()
         self._run, self._name, self._max_conflicts = run, command or solver, max_conflicts
+        self._engine = engine_of(self._name)
         self._solver: Any = None
         if not command and solver in INCREMENTAL_SOLVERS:
             self._solver = new_solver(solver, settings)
@@ -128,6 +129,7 @@ class Solving:
         self.load()
         if self._has_empty_clause:
             return True, None
+        self._run.credit(self._engine, sat_solver=self._name)
         self._add_to_run({"sat_calls": 1})
         if self._solver is None:
             return True, self._solve_afresh([*self._kept, *([literal] for literal in assumed)])

@@ -59,7 +59,7 @@ class CnfModel(UsesSatSolver, Encoding[Formula]):
 
     def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
         with collector_paused():
-            solving, variables = self._prepare(subject, options, run)
+            solving, variables = self.prepare(subject, options, run)
             if solving.formula.costs:
                 return to_the_end(descent(solving, run, lambda v: offer(variables.decode(v))))
             while value := to_the_end(solving.lazy_loop(solving.value_or_cuts)):
@@ -76,10 +76,10 @@ class CnfModel(UsesSatSolver, Encoding[Formula]):
         best_costs: Callable[[], Sequence[int] | None],
     ) -> Generator[int, None, None]:
         """The search for the best tour, as a member of a portfolio. See `descent`."""
-        solving, variables = self._prepare(subject, options, run)
+        solving, variables = self.prepare(subject, options, run)
         return descent(solving, run, lambda value: offer(variables.decode(value)), best_costs)
 
-    def _prepare(
+    def prepare(
         self, subject: Subject, options: Options, run: Run
     ) -> tuple[Solving, TourVariables]:
         run.record(sat_calls=run.statistics.get("sat_calls", 0))

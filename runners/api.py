@@ -140,7 +140,7 @@ def verify(
 @with_keywords(CheckKeywords)
 def check(model: ModelLike, *, case: str | None = None, **options: Unpack[CheckKeywords]) -> Check:
     """Tests a model against brute force. The limits apply to each case."""
-    from runners._check.checking import check_model
+    from runners._check.examination import check_model
 
     checked = check_model(inputs.choice_from(model), case=case, **options)
     return Check(checked.passed, checked.failed, checked.text)

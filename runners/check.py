@@ -1,7 +1,8 @@
 """Tests a model against known answers, and shows a smallest counterexample if it fails.
 
 Small graphs and boards are compared with brute force. Graphs of up to 300 vertices have a planted
-tour, which must be accepted, or a planted pair of cycles, which must be refused.
+tour, which must be accepted, or a planted pair of cycles, which must be refused. Symmetric,
+uncrossed, best and longest tours are tested in the models that handle them.
 
 Exit status: 0 it passes; 1 a counterexample; 3 too little was answered to say.
 """
@@ -11,7 +12,7 @@ import sys
 from functools import partial
 
 from models.catalog import choose_models
-from runners._check.checking import SECONDS_A_CASE, Checked, check_model
+from runners._check.examination import SECONDS_A_CASE, Checked, check_model
 from runners._cli.arguments import positive_number, whole_number
 from runners._cli.command import Parser, run_command
 from runners._run.checked_run import MAX_SEED
@@ -59,7 +60,7 @@ def _main() -> int:
     checks: list[Checked] = []
     for choice in choose_models(arguments.models):
         checked = check_model(choice, *settings, partial(_announce, choice.label))
-        show("\n" * bool(checks) + checked.text)
+        show(f"\n{checked.text}" if checks else checked.text)
         checks.append(checked)
     if any(checked.failed for checked in checks):
         return Exit.NO

@@ -15,12 +15,9 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from models.catalog import built_in_models, choose_model
-from runners._check.batches import Batch, isolated_batch
-from runners._check.case_text import Case
+from runners._check.cases import Case, PlantedCase
 from runners._check.examination import examine
-from runners._check.planted_cases import PlantedCase
-from runners._check.probe import is_encoding
-from runners._check.trial import Candidate, Finding, Result
+from runners._check.trial import Batch, Candidate, Finding, Result, is_encoding, isolated_batch
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
 from runners._store.machine import this_machine

@@ -1,31 +1,78 @@
 """The whole check of one model: its stages, the shrinking of a failure, and the conclusion."""
 
+import os
+import re
+import shlex
+import textwrap
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 
+from models.model.choice import Choice
 from models.model.declaration import Model
-from runners._check.batches import Batch
+from models.problem.problem import question_words
+from models.problem.reduction import cycle_graph
 from runners._check.brute_force import TooLarge
-from runners._check.case_text import Case
-from runners._check.planted_cases import planted_cases
-from runners._check.probe import is_encoding
-from runners._check.small_cases import (
+from runners._check.cases import (
     Ask,
+    Case,
+    PlantedCase,
     SmallCase,
+    case_text,
     large_boards,
     narrow_cases,
+    parse_case,
+    planted_cases,
     small_boards,
     small_graphs,
+    special_cases,
 )
-from runners._check.trial import Candidate, Finding, Result
+from runners._check.trial import Batch, Candidate, Finding, Result, is_encoding, isolated_batch
+from runners._isolation.isolator import Isolator
+from runners._isolation.messages import Limits, default_memory_limit
 
+SECONDS_A_CASE = 5.0
 # A stage runs from small to large, so after this many the rest would meet the limit too.
 _MOST_LIMITS_MET = 2
 _MOST_LISTED_SLOWLY = 16
 _SHRINK_SECONDS = 10
 _SHRINK_BATCH = 16
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A model that answered too little has neither passed nor failed."""
+
+    passed: bool
+    failed: bool
+    text: str
+
+
+def check_model(
+    choice: Choice,
+    seed: int = 0,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
+    case: str | None = None,
+    announce: Callable[[str], object] = lambda stage: None,
+) -> Checked:
+    """The limits apply to each case. `case` is one that an earlier check has printed."""
+    limits = Limits(time_limit or SECONDS_A_CASE, memory_limit or default_memory_limit())
+    candidate = Candidate(choice, seed)
+    with Isolator() as isolator:
+        batch = partial(isolated_batch, isolator, limits)
+        if case is None:
+            examination = examine(candidate, batch, announce)
+            shrink(candidate, batch, examination)
+        else:
+            examination = examine_case(candidate, batch, parse_case(case))
+    flags = {"--seed": seed, "--time-limit": time_limit, "--memory-limit": memory_limit}
+    command = [choice.text, *(str(word) for flag in flags.items() if flag[1] for word in flag)]
+    failed = examination.counterexample is not None
+    text = describe(choice.label, choice.model, examination, command)
+    return Checked(examination.conclusive and not failed, failed, text)
 
 
 @dataclass
@@ -82,6 +129,9 @@ def _stages(candidate: Candidate, so_far: Examination) -> Iterator[tuple[str, Se
         yield "large boards", large_boards()
     quadratic = any(finding.has_positions for finding in so_far.findings)
     yield "planted graphs", planted_cases(candidate.seed, is_encoding(model), quadratic)
+    special = special_cases(candidate.seed)
+    if handled := [case for case in special if case.question.keys() <= model.abilities]:
+        yield "special tours", _with_asks(model, handled)
 
 
 @cache
@@ -103,6 +153,8 @@ def _with_asks(model: Model, cases: Sequence[SmallCase]) -> list[SmallCase]:
 
 
 def _is_worth_listing(model: Model, case: SmallCase) -> bool:
+    if case.minimise or case.longest:
+        return False
     return not model.lists_slowly or len(case.tours()) <= _MOST_LISTED_SLOWLY
 
 
@@ -142,3 +194,122 @@ def _is_decidable(candidate: Candidate, case: Case) -> bool:
     except TooLarge:
         return False
     return True
+
+
+# An examination in words.
+
+
+_ASKED = {
+    "one": "one tour",
+    "all": "every tour, as in counting",
+    "formula": "every solution of the formula that it builds to find one tour",
+}
+_PLANTED = {
+    "tour": "one tour, with its variables held to the planted tour",
+    "pair": "one tour, with its variables held to a planted pair of cycles",
+    "ring": "one tour; one is planted",
+    "joined": "one tour; there is none",
+}
+
+
+def describe(label: str, model: Model, examination: Examination, command: Sequence[str]) -> str:
+    """`command` holds the arguments that repeat the whole check."""
+    if examination.counterexample:
+        lines = _failure(label, model, examination, examination.counterexample, command)
+    else:
+        lines = _no_failure(label, model, examination, command)
+    return "\n".join(lines)
+
+
+def _failure(
+    label: str, model: Model, examination: Examination, finding: Finding, command: Sequence[str]
+) -> Iterator[str]:
+    yield f"{label} fails: it {finding.result}."
+    yield ""
+    smallest = examination.fully_shrunk and examination.repeats
+    yield "Counterexample:" if smallest else "Counterexample (a smaller one may exist):"
+    for name, words in (*_case(finding.case, model), ("fault", finding.detail)):
+        yield _row(name, words)
+    if finding.assignment:
+        yield _row("true", ", ".join(text.replace(" ", "\0") for text in finding.assignment))
+    yield ""
+    if examination.repeats:
+        yield "To reproduce it:"
+        yield _command_line(command, finding.case)
+    else:
+        yield "It did not fail on this case alone, so it keeps state between calls or uses chance."
+        yield "To repeat the whole check:"
+        yield _command_line(command, None)
+
+
+def _case(case: Case, model: Model) -> Iterator[tuple[str, str]]:
+    problem = case.problem()
+    name = problem.layout.vertex_name
+    vertices = "1 vertex" if case.n == 1 else f"{case.n} vertices, numbered from 0"
+    words = f"the {problem.name} board" if problem.board else f"a graph of {vertices}"
+    words = f"{'a closed' if case.closed else 'an open'} tour of {words}"
+    words = ", ".join([words, *question_words(problem)])
+    for word, vertex in (("from", problem.start), ("to", problem.end)):
+        words += "" if vertex is None else f", {word} {name(vertex)}"
+    for vertex, step in problem.given_steps.items():
+        words += f", with {name(vertex)} at step {step + 1}"
+    for u, v in problem.required_edges:
+        words += f", using the edge {name(u)}-{name(v)}"
+    yield "problem", words
+    if problem.board is None:
+        yield "edges", " ".join(f"{u}-{v}" for u, v in problem.graph.edges) or "none"
+    elif problem.board.has_holes:
+        for row in problem.board.vertex_grid():
+            yield "", "".join("#" if vertex < 0 else "." for vertex in row)
+    if model.takes == "graph" and (added := range(case.n, cycle_graph(problem).n)):
+        numbers = ", ".join(map(str, added))
+        yield "added", f"the model's graph also has {numbers}, to make the tour a plain cycle"
+    yield "asked", _PLANTED[case.plant] if isinstance(case, PlantedCase) else _ASKED[case.ask]
+
+
+def _row(name: str, words: str) -> str:
+    """A NUL stands for a space at which no line may break. An error's place stays on one line."""
+    head = f"  {name:9}"
+    if re.search(r", line \d+: ", words):
+        return head + words
+    lines = textwrap.wrap(words, 100 - len(head), break_long_words=False, break_on_hyphens=False)
+    return head + f"\n{' ' * len(head)}".join(lines).replace("\0", " ")
+
+
+def _no_failure(
+    label: str, model: Model, examination: Examination, command: Sequence[str]
+) -> Iterator[str]:
+    findings = examination.findings
+    right = sum(finding.result is Result.RIGHT for finding in findings)
+    if not examination.conclusive:
+        yield f"{label} is undecided: no counterexample, but too little was answered to pass it."
+    elif right == len(findings):
+        yield f"{label} passes: {right} of {right} cases are right."
+    elif not model.exact:
+        yield f"{label} passes: it gave {right} tours in {len(findings)} cases, and all are legal."
+    else:
+        yield f"{label} passes the {right} cases that it answered, of {len(findings)}."
+    for name, stage in examination.stages.items():
+        counts = Counter(finding.result for finding in stage)
+        tally = ", ".join(f"{counts[result]} {result}" for result in Result if counts[result])
+        sizes = sorted({finding.case.n for finding in stage})
+        yield f"  {name:16}{f'{sizes[0]} to {sizes[-1]} vertices':21}{tally}"
+    if not model.exact:
+        yield "It is a heuristic, so it may give up, and only the tours that it gives are judged."
+    for result in (Result.UNSUPPORTED, Result.GAVE_UP, Result.LIMIT):
+        first = next((finding for finding in findings if finding.result is result), None)
+        if first and (model.exact or result is not Result.GAVE_UP):
+            yield f"Not judged ({result}), such as this case: {first.detail}"
+            yield _command_line(command, first.case)
+
+
+def _command_line(arguments: Sequence[str], case: Case | None) -> str:
+    words = [*arguments, "--case", case_text(case)] if case else arguments
+    return " ".join(["  python -m runners.check", *map(_quoted, words)])
+
+
+def _quoted(word: str) -> str:
+    if os.name != "nt":
+        return shlex.quote(word)
+    # Double quotes are the one kind that cmd and PowerShell share.
+    return word if re.fullmatch(r"\w[\w@+=:./\\-]*", word) else f'"{word}"'

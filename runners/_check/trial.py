@@ -1,20 +1,27 @@
-"""Puts one case to a model, in this process, and judges what it says."""
+"""Puts cases to a model, in a child process, and judges what it says of each."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
+from functools import partial
+from typing import Any
 
-from models.checker import find_fault
+from models.backends.encoding import Encoding, Statement
+from models.checker import find_fault, value_of
 from models.model.choice import Choice
+from models.model.declaration import Model, Options, Subject
 from models.model.run import Run
 from models.model.solving import Outcome, Status, solve
+from models.model.tour_variables import Arcs, Positions, TourVariables, Value
 from models.problem.graph import Ints
-from models.problem.problem import Problem
-from runners._check.brute_force import Tours, identity
-from runners._check.case_text import Case
-from runners._check.planted_cases import PlantedCase
-from runners._check.probe import Probe
-from runners._check.small_cases import SmallCase
+from models.problem.problem import Problem, value_of_cost
+from runners._check.brute_force import Tours, identity, rank, vertices_of
+from runners._check.cases import Case, PlantedCase, SmallCase
+from runners._isolation.child import Channel
+from runners._isolation.isolator import Isolator
+from runners._isolation.messages import Limits
+
+Pairs = list[tuple[int, int]]
 
 
 class Result(StrEnum):
@@ -25,6 +32,7 @@ class Result(StrEnum):
     NOT_TRIED = "not tried"
     ADMITS = "admits something that is no tour"
     LOSES = "loses tours"
+    NOT_BEST = "is wrong about the best tour"
     CRASHES = "crashes"
 
 
@@ -39,11 +47,102 @@ class Finding:
 
     @property
     def fails(self) -> bool:
-        return self.result in (Result.ADMITS, Result.LOSES, Result.CRASHES)
+        return self.result in (Result.ADMITS, Result.LOSES, Result.NOT_BEST, Result.CRASHES)
 
     @property
     def ends_the_batch(self) -> bool:
         return self.fails or self.result is Result.LIMIT
+
+
+def is_encoding(model: Model) -> bool:
+    return isinstance(model, Encoding)
+
+
+@dataclass
+class Probe:
+    """Watches an encoding as it builds. The first fields alter the formula; the others say what
+    was seen.
+    """
+
+    dropped: Collection[str] = ()
+    held_to: PlantedCase | None = None
+    as_for_one_tour: bool = False
+
+    families: list[str] = field(default_factory=list)
+    breaks_symmetry: bool = False
+    has_positions: bool = False
+    assignment: list[str] = field(default_factory=list)
+
+    def attach(self, choice: Choice) -> Choice:
+        """The choice with this probe in its driver, if it is an encoding."""
+        model: Any = choice.model
+        if not is_encoding(model):
+            return choice
+
+        def build(_: Model, subject: Subject, options: Options, run: Run, *unused: Any) -> Any:
+            seen_run = Run(run.seed) if self.as_for_one_tour else run
+            builder, variables = model.build(subject, options, seen_run, self.dropped)
+            self._watch(builder, variables)
+            if self.held_to:
+                _require_one(builder, variables, _plantings(self.held_to, variables))
+            else:
+                # A solver takes a literal beyond the last variable, which a later one then shares.
+                builder.check_literals()
+            return builder, variables
+
+        probed = type(type(model).__name__, (type(model),), {"build": build})
+        traits = {trait.name: getattr(model, trait.name) for trait in fields(model)}
+        return replace(choice, model=probed(**traits))
+
+    def _watch(self, builder: Statement, variables: TourVariables) -> None:
+        self.families = builder.families
+        self.breaks_symmetry = builder.breaks_symmetry
+        self.has_positions = isinstance(variables, Positions)
+        decode = variables.decode
+
+        def note_and_decode(value: Value) -> list[int]:
+            try:
+                return decode(value)
+            except Exception:
+                self.assignment = [variables.meaning(p, str) for p in variables.chosen(value)]
+                raise
+
+        vars(variables)["decode"] = note_and_decode
+
+
+def _plantings(case: PlantedCase, variables: TourVariables) -> Iterator[Pairs]:
+    """Each way to spell what is planted. Symmetry breaking may rule out all of them but one."""
+    # An open tour is a cycle through the vertex that the reduction adds.
+    added = list(range(case.n, variables.n))
+    factors = [[added + first, second] for first, second in case.pairs] or [[added + case.order]]
+    # These are whole cycles already, and a kind of Arcs may add a dummy vertex to what it is given.
+    spelling = Arcs(variables.n, {}) if isinstance(variables, Arcs) else variables
+    for cycles in factors:
+        if isinstance(variables, Positions):
+            # Steps can spell two cycles only as a jump from one into the middle of the other.
+            order = [*cycles[0], *(v for cycle in cycles[1:] for v in cycle[1:] + cycle[:1])]
+            for listing in _listings(order, rotate=case.closed or bool(added)):
+                if (listing[0], 0) in variables:
+                    yield variables.pairs_of(listing)
+        else:
+            for sign in (1, -1):
+                yield [pair for cycle in cycles for pair in spelling.pairs_of(cycle[::sign])]
+
+
+def _listings(order: list[int], rotate: bool) -> Iterator[Sequence[int]]:
+    for listing in (order, order[::-1]):
+        for first in range(len(listing) if rotate else 1):
+            yield listing[first:] + listing[:first]
+
+
+def _require_one(builder: Statement, variables: TourVariables, plantings: Iterator[Pairs]) -> None:
+    """A pair that has no variable is false, and rules out its planting."""
+    possible = [
+        [variables[pair] for pair in pairs]
+        for pairs in plantings
+        if all(pair in variables for pair in pairs)
+    ]
+    builder.require_one_of(possible)
 
 
 @dataclass(frozen=True)
@@ -62,6 +161,8 @@ class Candidate:
         probe = Probe(self.dropped)
         if isinstance(case, PlantedCase):
             result, detail = self._planted(case, probe)
+        elif case.minimise or case.longest:
+            result, detail = self._best_tour(case, known, probe)
         elif case.ask == "one":
             result, detail = self._one_tour(case, known, probe)
         else:
@@ -74,10 +175,31 @@ class Candidate:
         return _checked(case.problem(), outcome, [] if outcome.tour is None else [outcome.tour])
 
     def _one_tour(self, case: SmallCase, known: Tours, probe: Probe) -> tuple[Result, str]:
-        outcome = self._solve(case, probe)
-        if outcome.status is Status.INFEASIBLE and known:
-            tour = _named(case.problem(), next(iter(known.values())))
-            return Result.LOSES, f"it says that there is no tour, and this is one: {tour}"
+        return _result_given(known, case.problem(), self._solve(case, probe))
+
+    def _best_tour(self, case: SmallCase, known: Tours, probe: Probe) -> tuple[Result, str]:
+        """Each tour on the way must be legal, and no bound may rule out the best."""
+        offered: list[Ints] = []
+        run = Run(self.seed)
+        outcome = solve(case.problem(), probe.attach(self.choice), run, each_better=offered.append)
+        problem = case.problem()
+        outcome = _checked(problem, outcome, offered)
+        if outcome.status is Status.GAVE_UP and offered and not self.choice.model.exact:
+            return Result.RIGHT, ""
+        if not known or outcome.status not in (Status.FOUND, Status.GAVE_UP):
+            return _result_given(known, problem, outcome)
+        best = next(iter(known.values()))
+        best_rank = rank(problem, best)
+        value = value_of(problem, best_rank)
+        truth = f"this one has {_measures(problem, best_rank)}: {_named(problem, best)}"
+        if outcome.tour is not None:
+            its_rank = rank(problem, vertices_of(problem, outcome.tour))
+            if its_rank != best_rank:
+                claim = f"it calls a tour with {_measures(problem, its_rank)} best"
+                return Result.NOT_BEST, f"{claim}, and {truth}"
+        bound = value_of_cost(problem, run.account.least_cost or 0)
+        if bound < value if problem.longest else bound > value:
+            return Result.NOT_BEST, f"it claims a bound of {bound} {problem.objective}, and {truth}"
         return _plain_result(outcome)
 
     def _all_tours(self, case: SmallCase, known: Tours, probe: Probe) -> tuple[Result, str]:
@@ -94,7 +216,7 @@ class Candidate:
         outcome = _checked(problem, outcome, listed)
         if outcome.status not in (Status.FOUND, Status.INFEASIBLE):
             return _plain_result(outcome)
-        found = {identity(_vertices(problem, tour), case.closed) for tour in listed}
+        found = {identity(vertices_of(problem, tour), case.closed) for tour in listed}
         lost = [tour for key, tour in known.items() if key not in found]
         if not lost or (found and probe.as_for_one_tour and probe.breaks_symmetry):
             return Result.RIGHT, ""
@@ -130,6 +252,20 @@ def _checked(problem: Problem, outcome: Outcome, tours: list[Ints]) -> Outcome:
     return outcome
 
 
+def _result_given(known: Tours, problem: Problem, outcome: Outcome) -> tuple[Result, str]:
+    if outcome.status is Status.INFEASIBLE and known:
+        tour = _named(problem, next(iter(known.values())))
+        return Result.LOSES, f"it says that there is no tour, and this is one: {tour}"
+    return _plain_result(outcome)
+
+
+def _measures(problem: Problem, tour_rank: tuple[int, int]) -> str:
+    words = f"{value_of(problem, tour_rank)} {problem.objective}"
+    if problem.longest and problem.minimise:
+        return f"{words} and {tour_rank[1]} {problem.minimise}"
+    return words
+
+
 def _plain_result(outcome: Outcome) -> tuple[Result, str]:
     results = {
         Status.WRONG: Result.ADMITS,
@@ -141,11 +277,37 @@ def _plain_result(outcome: Outcome) -> tuple[Result, str]:
     return results.get(outcome.status, Result.RIGHT), outcome.reason or ""
 
 
-def _vertices(problem: Problem, labels: Ints) -> list[int]:
-    """A case's graph is labelled by its vertices."""
-    vertices = problem.board.vertex_grid()[tuple(labels.T)] if problem.board else labels
-    return list(vertices.tolist())
-
-
 def _named(problem: Problem, tour: Collection[int]) -> str:
     return " ".join(map(problem.layout.vertex_name, tour))
+
+
+# Takes cases and returns their findings, in order. It stops after one that fails or meets a limit.
+Batch = Callable[[Candidate, Sequence[Case]], list[Finding]]
+
+
+def isolated_batch(
+    isolator: Isolator, limits: Limits, candidate: Candidate, cases: Sequence[Case]
+) -> list[Finding]:
+    """Many cases share one child process, and the limits apply to each."""
+    findings: list[Finding] = []
+    task = partial(_work, candidate, [(case, candidate.known_tours(case)) for case in cases])
+    ending = isolator.run(task, limits, candidate.choice.imports, findings.append)
+    stopped_itself = bool(findings) and findings[-1].ends_the_batch
+    if ending.failure and len(findings) < len(cases) and not stopped_itself:
+        result = Result.CRASHES if ending.failure is Status.ERROR else Result.LIMIT
+        findings.append(Finding(cases[len(findings)], result, ending.reason or ""))
+    return findings
+
+
+def _work(candidate: Candidate, cases: list[tuple[Case, Tours]], channel: Channel) -> None:
+    channel.start_clock()
+    for finding in findings_of(candidate, cases):
+        channel.emit(finding)
+        channel.start_clock()
+
+
+def findings_of(candidate: Candidate, cases: list[tuple[Case, Tours]]) -> Iterator[Finding]:
+    for case, known in cases:
+        yield (finding := candidate.try_case(case, known))
+        if finding.ends_the_batch:
+            return

@@ -16,10 +16,9 @@ from models.backends.mip import MipSolving, lp_lines, mps_lines
 from models.catalog import choose_declared, choose_model
 from models.checker import rank_of, value_of
 from models.model.solving import solve
-from runners._check.batches import findings_of
+from runners._check.cases import PlantedCase
 from runners._check.examination import Examination, _stages
-from runners._check.planted_cases import PlantedCase
-from runners._check.trial import Candidate, Result
+from runners._check.trial import Candidate, Result, findings_of
 from runners._export import export_all
 from runners._run.checked_run import RunSettings
 from tests.models.test_questions import agrees_on_the_best, cases

@@ -8,8 +8,8 @@ import pytest
 
 from models import InputError
 from runners import check as check_command
-from runners._check import checking
-from runners._check.case_text import parse_case
+from runners._check import examination as checking
+from runners._check.cases import parse_case
 
 FAULTY = Path(__file__).resolve().parents[3] / "docs" / "examples" / "faulty_encoding.py"
 

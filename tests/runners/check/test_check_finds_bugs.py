@@ -7,12 +7,19 @@ import pytest
 
 from models import Positions, Unsupported, cnf_model, cpsat_model, tour_model
 from models.catalog import built_in_models, choose_declared, choose_model
-from runners._check.batches import findings_of
-from runners._check.case_text import case_text, parse_case
+from runners._check.brute_force import rank, right_tours
+from runners._check.cases import (
+    PlantedCase,
+    SmallCase,
+    case_text,
+    parse_case,
+    planted_cases,
+    small_boards,
+    small_graphs,
+    special_cases,
+)
 from runners._check.examination import examine, shrink
-from runners._check.planted_cases import PlantedCase, planted_cases
-from runners._check.small_cases import small_boards, small_graphs
-from runners._check.trial import Candidate, Finding, Result
+from runners._check.trial import Candidate, Finding, Result, findings_of
 from tests.oracle import brute_force_count
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "docs" / "examples"
@@ -70,7 +77,7 @@ def test_the_two_brute_forces_agree():
 
 
 def test_every_case_can_be_written_and_read():
-    cases = [*small_graphs(1, True), *small_boards()]
+    cases = [*small_graphs(1, True), *small_boards(), *special_cases(1)]
     cases += [*planted_cases(1, True, False), *planted_cases(1, False, False)]
     assert [parse_case(case_text(case)) for case in cases] == cases
 
@@ -230,3 +237,81 @@ def test_the_second_oracle_catches_a_tour_that_is_lost_only_on_large_graphs():
     )
     assert list(examination.stages)[-1] == "narrow graphs"
     assert examination.counterexample.result is Result.LOSES
+
+
+def special(*names):
+    return only(lambda case: not planted(case) and any(name in case.question for name in names))
+
+
+def test_brute_force_has_the_known_symmetric_best_and_longest_tours():
+    def best(case, **question):
+        case = replace(case, **question)
+        (only_rank,) = {rank(case.problem(), tour) for tour in case.tours().values()}
+        return only_rank
+
+    strip, board = SmallCase.on_board(3, 10, True), SmallCase.on_board
+    assert len(replace(strip, symmetry="half-turn").tours()) == 4
+    assert len(replace(strip, symmetry="left-right").tours()) == 4
+    assert best(strip, minimise="turns") == (-30, 26)
+    assert best(strip, minimise="crossings") == (-30, 55)
+    # An open tour of k moves has k + 1 squares.
+    assert best(board(3, 3, False), longest=True) == (-8, 0)
+    assert best(board(4, 4, True), longest=True) == (-14, 0)
+    assert best(board(4, 4, False), longest=True, uncrossed=True) == (-6, 0)
+    assert best(board(4, 4, True), longest=True, uncrossed=True) == (-4, 0)
+
+
+def test_a_right_encoding_passes_the_special_tours():
+    examination = examined("sat-cuts", special("symmetry", "uncrossed", "minimise", "longest"))
+    assert examination.counterexample is None and "special tours" in examination.stages
+
+
+@pytest.mark.parametrize(
+    ("name", "result"),
+    [
+        ("symmetry", Result.ADMITS),
+        ("uncrossed", Result.ADMITS),
+        ("minimise", Result.NOT_BEST),
+        ("longest", Result.LOSES),
+    ],
+)
+def test_a_model_that_ignores_what_it_says_it_handles(name, result):
+    @tour_model(exact=True, handles=name)
+    def deaf(problem):
+        plain = replace(problem, symmetry=None, uncrossed=False, minimise=None, longest=False)
+        tours = list(right_tours(plain).values())
+        return iter(tours[:1] if problem.objective else tours)
+
+    found = examined(deaf, special(name)).counterexample
+    assert (found.result, list(found.case.question)) == (result, [name])
+
+
+def test_a_longest_tour_that_is_too_short():
+    @cnf_model(handles="longest", lazy=True)
+    def skips_a_vertex(cnf, graph):
+        if cnf.skips:
+            cnf.add(cnf.skips.values())
+        return built_in_models()["sat-cuts"](cnf, graph, merge=False, reorder=False)
+
+    ring = only(lambda case: not planted(case) and case.longest and case.board == (3, 4))
+    found = examined(skips_a_vertex, ring).counterexample
+    assert found.result is Result.NOT_BEST
+    assert "a tour with 10 moves best, and this one has 11 moves" in found.detail
+
+
+def test_symmetry_breaking_that_loses_symmetric_tours():
+    @tour_model(exact=True, handles="symmetry")
+    def loses_half(problem):
+        return iter(list(right_tours(problem).values())[::2])
+
+    assert examined(loses_half, special("symmetry")).counterexample.result is Result.LOSES
+
+
+def test_a_bound_that_a_tour_beats():
+    @tour_model(exact=True, handles="minimise")
+    def overclaims(problem, run):
+        run.bound_cost(problem.n**2)
+        return iter(list(right_tours(problem).values())[:1])
+
+    found = examined(overclaims, special("minimise")).counterexample
+    assert found.result is Result.NOT_BEST and "claims a bound" in found.detail

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from models.catalog import choose_model
+from runners._check.cases import PlantedCase
 from runners._check.examination import examine
-from runners._check.planted_cases import PlantedCase
 from runners._check.trial import Candidate, Finding, Result
 
 ROOT = Path(__file__).resolve().parents[3]

@@ -12,9 +12,9 @@ from models.checker import find_fault
 from models.errors import InputError
 from models.formats.loading import load_problem
 from models.formats.tours import STYLES, format_tour, label_namer, tour_as_list
-from models.kernels.routes import Routes
 from models.problem.graph import Ints
 from models.problem.problem import Problem
+from models.search.routes import Routes
 from runners._cli.arguments import add_problem_options, problem_options, whole_number
 from runners._cli.command import Parser, run_command
 from runners._terminal.messages import Exit, say

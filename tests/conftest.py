@@ -1,4 +1,3 @@
-import importlib
 import os
 import pkgutil
 import subprocess
@@ -9,7 +8,8 @@ import psutil
 import pytest
 from hypothesis import settings
 
-from models import kernels
+import models
+from models.kernels.compiling import load
 from runners._isolation.isolator import Isolator
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -24,9 +24,8 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 def pytest_collection():
     """Two workers compile the kernels from opposite ends, and each loads the other's half."""
     if worker := os.environ.get("PYTEST_XDIST_WORKER"):
-        names = [found.name for found in pkgutil.walk_packages(kernels.__path__, "models.kernels.")]
-        for name in sorted(names, reverse=int(worker.removeprefix("gw")) % 2 == 1):
-            importlib.import_module(name)
+        names = [found.name for found in pkgutil.walk_packages(models.__path__, "models.")]
+        load(sorted(names, reverse=int(worker.removeprefix("gw")) % 2 == 1))
 
 
 @pytest.fixture

@@ -240,7 +240,7 @@ def _squares_left(full: Board, holes: int, seed: int) -> NDArray[np.bool_]:
 
 class CycleCover:
     def __init__(self, board: Board) -> None:
-        from models.kernels.covers.mending import COLUMN, ROW
+        from models.formats.mending import COLUMN, ROW
 
         self._graph = board.build_graph()
         places = board.labels(np.arange(board.n))
@@ -258,7 +258,7 @@ class CycleCover:
 
     def remove(self, vertices: Sequence[int]) -> bool:
         """Takes the squares away if those that are left have a cover, and says whether it did."""
-        from models.kernels.covers.mending import take_away
+        from models.formats.mending import take_away
 
         arrays = self._graph.offsets, self._graph.targets, self._links, self._squares
         if has_cover := take_away(*arrays, self._lacking, np.array(vertices, np.int32)):
@@ -268,11 +268,10 @@ class CycleCover:
 
 def _most_links(graph: Graph, colours: Ints) -> NDArray[np.int32]:
     """As many moves as can be chosen with at most two at each square."""
-    from models.kernels.covers.first_cover import first_cover
-    from models.kernels.degree_flow import degree_flow
+    from models.kernels.flow import degree_flow, find_two_factor
 
     n = graph.n
-    links = first_cover(graph.offsets, graph.targets, 0)[0]
+    links = find_two_factor(graph.offsets, graph.targets, 0)[0]
     if (links < 0).sum() == 2 * abs(n - 2 * colours.sum()):
         return links
     forward = colours[graph.sources] == 0

@@ -1,1 +1,1 @@
-"""Graph algorithms that know no model, solver or option."""
+"""The graph algorithms that several models share. They know no model, solver or option."""

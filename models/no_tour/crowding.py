@@ -7,7 +7,7 @@ may be served only if some vertices close a cycle of their own: an enclosure.
 
 import numpy as np
 
-from models.kernels.degree_flow import degree_flow
+from models.kernels.flow import degree_flow
 from models.no_tour.circuit import Circuit, Proposals
 from models.no_tour.verifier.problem import pieces
 from models.problem.graph import Ints

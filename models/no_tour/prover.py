@@ -23,6 +23,7 @@ from models.no_tour.verifier.problem import (
 )
 from models.problem.problem import BASIC_CONSTRAINTS, Problem
 from models.problem.reduction import cycle_graph
+from models.search.frontier import frontier
 
 
 def write_certificate(problem: Problem, folder: Path) -> bool:
@@ -105,15 +106,15 @@ _MOST_STATES = 1_000_000
 
 def imports(problem: Problem) -> tuple[str, ...]:
     """What to load before the clock starts."""
-    return ("models.kernels.frontier.layers",) if problem.n >= _FEWEST_VERTICES else ()
+    return frontier.imports if problem.n >= _FEWEST_VERTICES else ()
 
 
 def _narrow_order(problem: Problem) -> Proposals:
     """An order of the vertices in which dynamic programming has found no tour."""
     if not _FEWEST_VERTICES <= problem.n <= _MOST_STATES:
         return
-    from models.kernels.frontier.layers import budget, count_cycles, is_plainly_without_cycle
-    from models.kernels.frontier.order import plan_for
+    from models.search.frontier.layers import budget, count_cycles, is_plainly_without_cycle
+    from models.search.frontier.order import plan_for
 
     graph = cycle_graph(problem)
     if is_plainly_without_cycle(graph):

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.kernels.degree_flow import degree_flow
+from models.kernels.flow import degree_flow
 from models.no_tour.circuit import Proposals, given_ends
 from models.problem.graph import Graph, Ints
 from models.problem.layouts import NumberedGraph

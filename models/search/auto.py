@@ -21,7 +21,7 @@ from models.problem.reduction import cycle_graph, tour_from_cycle
 from models.search.backtracking import backtracking
 from models.search.branch_and_bound import branch_and_bound
 from models.search.rotations import rotation_turns, rotations
-from models.search.sat_lazy.model import sat_lazy, tuned_turns
+from models.search.sat_lazy import sat_lazy, tuned_turns
 from models.search.tiles import can_tile, tiles
 from models.search.turns import Contestant, Turns, answer_of, heuristic, take_turns
 

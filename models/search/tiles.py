@@ -1,26 +1,29 @@
 """Very large rectangles, solved block by block and joined by swapping two moves.
 
-No tour is stored: each distinct block is put to backtracking during the run. The work is in
-models/kernels/tiles.
+No tour is stored: each distinct block is put to backtracking during the run.
 
 Source       in the spirit of Parberry 1997, doi:10.1016/S0166-218X(96)00010-8
 """
 
 import random
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
 import numpy as np
 
 from models import GaveUp, Problem, Run, Unsupported, tour_model
-from models.kernels.tiles.halving import SHORTEST_SIDE, Halving
-from models.kernels.tiles.seams import Square, beginning_at, seam_moves
 from models.problem.graph import Ints
 from models.problem.layouts import KNIGHT, Board
 from models.search.backtracking import backtracking
-from models.search.walking.move_order import TEXTBOOK_ORDER
+from models.search.walking import TEXTBOOK_ORDER
 
+Square = tuple[int, int]
+Move = tuple[Square, Square]
+
+SHORTEST_SIDE = 6
 # A search that goes wrong early stays wrong, so it is cut short and begun in another move order.
 _NODES_OF_AN_ATTEMPT = 300
 
@@ -89,3 +92,129 @@ def _why_not(problem: Problem) -> str | None:
     if board.n % 2 and given is not None and board.cells[given] % 2:
         return "on an odd number of squares, it starts and ends only on the corners' colour"
     return None
+
+
+# Halves a rectangle until its parts are blocks, and joins their tours again.
+#
+# Every part but one has an even number of squares, and gets a closed tour. On an odd board the part
+# that holds the start is odd, and gets an open tour. Equal parts are toured once, so the number of
+# joins grows with the logarithm of the sides, and each join is a few passes over an array.
+
+
+# The squares of a block's tour that holds the seam moves: open from the square, or else closed.
+BlockTour = Callable[[int, int, Square | None], Ints]
+
+
+class Halving:
+    """A tour lists cells, `row * board_columns + column`, so that one addition moves it."""
+
+    def __init__(self, board_columns: int, block_tour: BlockTour) -> None:
+        self.blocks_solved = 0
+        self.joins = 0
+        self._board_columns = board_columns
+        self._block_tour = block_tour
+        self._tours: dict[tuple[int, int, Square | None], Ints] = {}
+
+    def tour(self, rows: int, columns: int, start: Square | None) -> Ints:
+        """A tour of the rectangle at the board's top left: open from `start`, or else closed."""
+        key = rows, columns, start
+        if key not in self._tours:
+            is_block = max(rows, columns) < 2 * SHORTEST_SIDE
+            self._tours[key] = self._block(*key) if is_block else self._joined(*key)
+        return self._tours[key]
+
+    def _block(self, rows: int, columns: int, start: Square | None) -> Ints:
+        self.blocks_solved += 1
+        row, column = self._block_tour(rows, columns, start).astype(np.int32).T
+        cells: Ints = row * self._board_columns + column
+        return cells
+
+    def _joined(self, rows: int, columns: int, start: Square | None) -> Ints:
+        start_row, start_column = start or (0, 0)
+        if rows >= 2 * SHORTEST_SIDE:
+            down, right = _cut(rows, start_row), 0
+            first_shape, seam, seam_at = (down, columns), STACKED, (down, columns)
+        else:
+            down, right = 0, _cut(columns, start_column)
+            first_shape, seam, seam_at = (rows, right), SIDE_BY_SIDE, (0, right)
+        starts_beyond = start_row >= down and start_column >= right
+        first_start = None if starts_beyond else start
+        second_start = (start_row - down, start_column - right) if starts_beyond else None
+
+        first = self.tour(*first_shape, first_start)
+        second = self.tour(rows - down, columns - right, second_start) + self._cell((down, right))
+        before = self._cells(shifted(seam.before, *seam_at))
+        beyond = self._cells(shifted(seam.beyond, *seam_at))
+        self.joins += 1
+        if starts_beyond:
+            return splice(second, beyond, first, before)
+        return splice(first, before, second, beyond)
+
+    def _cell(self, square: Square) -> int:
+        return square[0] * self._board_columns + square[1]
+
+    def _cells(self, move: Move) -> tuple[int, int]:
+        return self._cell(move[0]), self._cell(move[1])
+
+
+def _cut(length: int, start: int) -> int:
+    """The length of the first part. One part is even, and an odd part holds position `start`."""
+    even_part = length // 4 * 2
+    return length - even_part if start < length - even_part else even_part
+
+
+# Where two neighbouring tours are joined, and how.
+#
+# Take a move a-b of one tour and a move c-d of the other, such that a-c and b-d are knight's moves
+# too. Swapping the first two moves for the other two leaves one tour.
+#
+# Every block's tour is made to hold one such move for each of its four sides. No two of them share
+# a square, and each is used at most once, so a joined tour still holds those along its outside.
+
+
+@dataclass(frozen=True)
+class Seam:
+    """The moves a-b and c-d. Squares count from the first row and column beyond the seam."""
+
+    before: Move
+    beyond: Move
+
+
+# Between a left and a right part, at the top; and between an upper and a lower part, at the right.
+SIDE_BY_SIDE = Seam(before=((0, -1), (2, -2)), beyond=((1, 1), (3, 0)))
+STACKED = Seam(before=((-1, -1), (-2, -3)), beyond=((1, -2), (0, -4)))
+
+
+def shifted(move: Move, down: int, right: int) -> Move:
+    (row, column), (other_row, other_column) = move
+    return (row + down, column + right), (other_row + down, other_column + right)
+
+
+def seam_moves(rows: int, columns: int) -> list[Move]:
+    """The moves that a block must hold: for its left, right, upper and lower side."""
+    return [
+        SIDE_BY_SIDE.beyond,
+        shifted(SIDE_BY_SIDE.before, 0, columns),
+        shifted(STACKED.beyond, 0, columns),
+        shifted(STACKED.before, rows, columns),
+    ]
+
+
+def splice(tour: Ints, move: tuple[int, int], cycle: Ints, cycle_move: tuple[int, int]) -> Ints:
+    """Puts a closed tour in the place of one move of `tour`, which keeps its start."""
+    (a, b), (c, d) = move, cycle_move
+    at = _place(tour, a)
+    if tour[at - 1] == b:
+        at, c, d = (at - 1) % len(tour), d, c
+    entry = _place(cycle, c)
+    if cycle[entry - 1] != d:
+        cycle, entry = cycle[::-1], len(cycle) - 1 - entry
+    return np.concatenate([tour[: at + 1], cycle[entry:], cycle[:entry], tour[at + 1 :]])
+
+
+def beginning_at(cycle: Ints, cell: int) -> Ints:
+    return np.roll(cycle, -_place(cycle, cell))
+
+
+def _place(tour: Ints, cell: int) -> int:
+    return int((tour == cell).argmax())

@@ -5,7 +5,7 @@ nanoseconds. It returns a cycle, or None if there is none, or it raises GaveUp. 
 never timed, so a seed gives the same run on every machine.
 """
 
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 
 from models.errors import GaveUp
@@ -14,33 +14,33 @@ from models.problem.graph import Graph, Ints
 Turns = Generator[int, None, Ints | None]
 
 # A heuristic that has not won after this much work, for each edge or in all, will hardly win.
-_HOPE_OF_AN_EDGE = 5000
-_MOST_HOPE = 30_000_000
-_LEAST_HOPE_OF_AN_EDGE = 300
+_TRIAL_OF_AN_EDGE = 5000
+_LONGEST_TRIAL = 30_000_000
+_LEAST_TRIAL_OF_AN_EDGE = 300
 SMALL_SHARE = 1 / 30
 
 
 @dataclass(eq=False)
 class Contestant:
-    """It has a full share for its first `hope` of work, and after that this `share` of one.
+    """It has a full share until it has done `trial` work, and after that this `share` of one.
 
     Work that it is given at the start delays its first turn.
     """
 
     turns: Turns
     share: float = 1
-    hope: int = 0
+    trial: int = 0
     work: int = 0
 
     @property
     def due(self) -> float:
-        return min(self.work, self.hope) + max(self.work - self.hope, 0) / self.share
+        return min(self.work, self.trial) + max(self.work - self.trial, 0) / self.share
 
 
 def heuristic(turns: Turns, graph: Graph) -> Contestant:
     m = len(graph.targets) // 2
-    hope = max(min(_HOPE_OF_AN_EDGE * m, _MOST_HOPE), _LEAST_HOPE_OF_AN_EDGE * m)
-    return Contestant(turns, SMALL_SHARE, 0 if is_tight(graph) else hope)
+    trial = max(min(_TRIAL_OF_AN_EDGE * m, _LONGEST_TRIAL), _LEAST_TRIAL_OF_AN_EDGE * m)
+    return Contestant(turns, SMALL_SHARE, 0 if is_tight(graph) else trial)
 
 
 def is_tight(graph: Graph) -> bool:
@@ -65,6 +65,18 @@ def take_turns(contestants: Iterable[Contestant]) -> Turns:
         else:
             contestant.work += work
             yield work
+
+
+def each_turn_after(prelude: Callable[[], None], turns: Turns) -> Turns:
+    """The same turns. Before each, `prelude` can tell the run whose turn it is."""
+    while True:
+        prelude()
+        try:
+            work = next(turns)
+        except StopIteration as stop:
+            cycle: Ints | None = stop.value
+            return cycle
+        yield work
 
 
 def answer_of(turns: Turns) -> Ints | None:

@@ -19,13 +19,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models import GaveUp, Graph, Problem, Run, Unsupported, tour_model
-from models.search.walking.move_order import (
+from models.search.walking import (
     TEXTBOOK_ORDER,
     MoveOrder,
+    Walk,
     check_move_order,
     graph_in_move_order,
+    walks,
 )
-from models.search.walking.walks import Walk, walks
 
 Tie = Literal["first", "pohl", "roth", "random"]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import os
 import pickle
 import signal
@@ -15,6 +14,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from models.errors import describe_exception
+from models.kernels.compiling import load
 from models.model.run import Statistic
 from models.model.solving import Status
 from runners._isolation.messages import ClockStarted, Emitted, Ending, Recorded
@@ -81,8 +81,7 @@ def work(
         os.setpgid(0, 0)
     channel = Channel(connection)
     try:
-        for module in imports:
-            importlib.import_module(module)
+        load(imports)
         ending = Ending(pickle.loads(pickled_task)(channel))
     except MemoryError:
         ending = Ending(failure=Status.MEMOUT, reason="the machine ran out of memory")

@@ -6,7 +6,6 @@ solver once and serves as the fork server, so that a run starts in milliseconds.
 """
 
 import gc
-import importlib
 import multiprocessing
 import os
 import pickle
@@ -16,6 +15,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Any
 
+from models.kernels.compiling import load
 from runners._isolation import child
 from runners._isolation.messages import Ending, Limits
 from runners._isolation.outbox import Outbox
@@ -59,7 +59,7 @@ def _preload(imports: tuple[str, ...]) -> None:
     # NumPy loads its random numbers on first use, which takes longer than a short run.
     for module in ("numpy.random", *imports):
         with suppress(Exception):
-            importlib.import_module(module)
+            load([module])
     # A child's collector would otherwise walk, and so copy, every page that it inherited.
     gc.freeze()
 

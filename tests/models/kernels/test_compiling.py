@@ -7,7 +7,8 @@ ROOT = Path(__file__).resolve().parents[3]
 HELPER = "from models.kernels.compiling import inner\n@inner\ndef helper(x): return x + {}\n"
 KERNEL = """
 from helper import helper
-from models.kernels.compiling import kernel
+from models.kernels.compiling import Kernels
+kernel = Kernels("adding", seconds=1)
 @kernel
 def add(x: int) -> int: return helper(x)
 """

@@ -5,14 +5,11 @@ import pytest
 from pysat.solvers import Solver
 
 from models import Graph
-from models.kernels.colouring import find_colouring
-from models.kernels.covers.first_cover import first_cover
-from models.kernels.covers.links import cycles_of, edges_in
-from models.kernels.covers.merging import merge_subtours
-from models.kernels.covers.rerouting import reroute_subtours
-from models.kernels.flow import CoverFlow
-from models.kernels.forcing import forced_edges_conflict
+from models.kernels.flow import TwoFactorFlow, find_colouring, find_two_factor
+from models.kernels.two_factor import cycles_of, edges_in, merge_subtours
 from models.problem.reduction import cycle_graph
+from models.search.sat_lazy import forced_edges_conflict
+from models.search.sat_lazy.rerouting import reroute_subtours
 from tests.graphs import petersen, sparse_problem
 from tests.oracle import board, checked_outcome
 
@@ -37,8 +34,8 @@ def test_flow_knows_which_edges_are_in_a_cover():
         colouring = find_colouring(graph)
         if colouring is None or graph.n > 15:
             continue
-        flow, covers = CoverFlow(graph, colouring), all_covers(graph)
-        first = flow.first_cover()
+        flow, covers = TwoFactorFlow(graph, colouring), all_covers(graph)
+        first = flow.any_two_factor()
         assert (first is None) == (not covers)
         if covers:
             tried += 1
@@ -56,7 +53,7 @@ def test_a_first_cover_is_one_and_is_seldom_missed():
     found = exist = 0
     for seed in range(150):
         graph = cycle_graph(sparse_problem(seed))
-        links, is_whole, _ = first_cover(graph.offsets, graph.targets, seed)
+        links, is_whole, _ = find_two_factor(graph.offsets, graph.targets, seed)
         assert not is_whole or is_cover(links, graph)
         if graph.n <= 12:
             found, exist = found + is_whole, exist + bool(all_covers(graph))
@@ -68,7 +65,7 @@ def test_a_first_cover_is_one_and_is_seldom_missed():
 def test_repairs_leave_a_cover_and_report_its_cycles(problem, seed):
     graph = cycle_graph(problem.renumbered(0, seed))
     arrays = graph.offsets, graph.targets
-    links, is_whole, _ = first_cover(*arrays, seed)
+    links, is_whole, _ = find_two_factor(*arrays, seed)
     before = len(cycles_of(links))
     assert is_whole
     assert merge_subtours(*arrays, links) == len(cycles_of(links)) <= before

@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
 
-from models.kernels.covers.links import cycles_of, links_of
-from models.kernels.pieces.clustering import plan_by_clusters
-from models.kernels.pieces.gadgets import gadget_plan
-from models.kernels.pieces.splitting import NO_PLAN, Splitting
+from models.kernels.two_factor import cycles_of, links_of
 from models.problem.reduction import cycle_graph
+from models.search.sat_lazy.gadgets import gadget_plan, plan_by_clusters
+from models.search.sat_lazy.pieces import NO_PLAN, Splitting
 from tests.graphs import gadget_ring, petersen, sparse_problem
 from tests.oracle import board, checked_outcome
 

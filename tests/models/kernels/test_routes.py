@@ -3,8 +3,8 @@ from math import comb
 import numpy as np
 import pytest
 
-from models.kernels.routes import Routes
 from models.problem.layouts import Board, Piece
+from models.search.routes import Routes
 
 
 def every_route(board, route, end, rightward):

@@ -7,7 +7,7 @@ import pytest
 
 from models import InputError, Problem
 from models.checker import find_fault
-from models.kernels.routes import Routes
+from models.search.routes import Routes
 from tests.oracle import (
     board,
     brute_force_count,

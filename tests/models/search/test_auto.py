@@ -13,18 +13,18 @@ from tests.oracle import board, checked_count, checked_outcome
 
 def picked(problem, limit=None):
     """The status and the pick, for one tour or for a listing of `limit` of them."""
-    statistics, tours = {}, []
+    tours = []
 
     def keep(tour):
         tours.append(tour)
         return len(tours) < limit
 
-    run = Run(wants_all=bool(limit), listener=statistics.update)
+    run = Run(wants_all=bool(limit))
     outcome = solve(problem, choose_model("auto"), run, each_tour=keep if limit else None)
     if outcome.tour is not None:
         assert all(find_fault(problem, tour) is None for tour in [outcome.tour, *tours])
         assert len(tours) == (limit or 0)
-    return outcome.status, statistics["picked"]
+    return outcome.status, run.account.picked or run.statistics["picked"]
 
 
 @pytest.mark.parametrize(

@@ -9,13 +9,13 @@ import pytest
 
 from models.catalog import choose_model
 from models.checker import find_fault
-from models.kernels.frontier import layers, order
-from models.kernels.frontier.mirror import mirrors
 from models.model.declaration import Wanted
 from models.model.run import Run
 from models.model.solving import list_or_count
 from models.problem.graph import Graph
 from models.problem.problem import Problem
+from models.search.frontier import layers, order
+from models.search.frontier.order import mirrors
 from runners._check.brute_force import all_tours
 from tests.oracle import (
     board,
@@ -72,7 +72,7 @@ def with_given_steps(problem, seed):
 @pytest.fixture(params=["sifted", "steps in the states"])
 def either_way(request, monkeypatch):
     if request.param != "sifted":
-        monkeypatch.setattr("models.search.frontier.tally._MOST_CYCLES_TO_SIFT", 0)
+        monkeypatch.setattr("models.search.frontier._MOST_CYCLES_TO_SIFT", 0)
 
 
 def test_it_agrees_with_brute_force(either_way):
@@ -136,7 +136,7 @@ def test_keys_of_two_words():
     edges = [(v, v + rungs) for v in range(rungs)]
     edges += [(rail + v, rail + (v + 1) % rungs) for v in range(rungs) for rail in (0, rungs)]
     vertices, widths = np.arange(2 * rungs, dtype=np.int32), []
-    plan = order.Plan(vertices, vertices, 1.0)
+    plan = order.VertexOrder(vertices, vertices, 1.0)
     graph = Graph.from_edges(2 * rungs, edges)
     assert layers.count_cycles(graph, plan, lambda _, width, __: widths.append(width)) == rungs + 2
     assert max(widths) > 18

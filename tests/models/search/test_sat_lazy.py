@@ -11,7 +11,7 @@ from models.catalog import choose_model
 from models.kernels.relaxation import refute_by_relaxation
 from models.model.solving import solve
 from models.problem.reduction import cycle_graph
-from models.search.sat_lazy import order_of_work
+from models.search import sat_lazy
 from models.search.sat_lazy.formulas import EdgeFormula
 from models.search.turns import answer_of
 from tests.graphs import gadget_ring, sparse_problem
@@ -27,9 +27,9 @@ def judged():
 
 
 def statistics(problem, model):
-    recorded = {}
-    solve(problem, choose_model(model), Run(listener=recorded.update))
-    return recorded
+    run = Run()
+    solve(problem, choose_model(model), run)
+    return run.statistics
 
 
 @pytest.mark.parametrize(
@@ -62,8 +62,8 @@ def test_late_techniques_agree_with_exhaustive_search(judged, options):
 
 @pytest.mark.parametrize("most_links", [2, 3, 4])
 def test_cuts_on_links_lose_no_tour(judged, most_links, monkeypatch):
-    monkeypatch.setattr(order_of_work, "eliminates_all", lambda graph: True)
-    monkeypatch.setattr("models.search.sat_lazy.elimination._MOST_LINKS", most_links)
+    monkeypatch.setattr(sat_lazy, "eliminates_all", lambda graph: True)
+    monkeypatch.setattr("models.search.sat_lazy.formulas._MOST_LINKS", most_links)
     for problem, status in judged:
         assert (
             checked_outcome(
@@ -73,10 +73,10 @@ def test_cuts_on_links_lose_no_tour(judged, most_links, monkeypatch):
         )
 
 
-@pytest.mark.parametrize("most_ways", [2, 3, 6])
-def test_the_piece_formula_agrees_with_exhaustive_search(judged, most_ways, monkeypatch):
-    monkeypatch.setattr(order_of_work, "_MOST_WAYS", most_ways)
-    monkeypatch.setattr(order_of_work, "_LITTLE_LEFT", 2)
+@pytest.mark.parametrize("most_states", [2, 3, 6])
+def test_the_piece_formula_agrees_with_exhaustive_search(judged, most_states, monkeypatch):
+    monkeypatch.setattr(sat_lazy, "_MOST_STATES", most_states)
+    monkeypatch.setattr(sat_lazy, "_LITTLE_LEFT", 2)
     model = "sat-lazy:force=off:flow=off:relax=off"
     for problem, status in judged:
         assert checked_outcome(problem, model).status == status

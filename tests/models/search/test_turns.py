@@ -15,10 +15,10 @@ def search(name, turns, log, ending=None):
     return ending
 
 
-def test_work_is_shared_in_proportion_after_the_hope():
+def test_work_is_shared_in_proportion_after_the_trial():
     log = Counter()
     main = Contestant(search("main", 120, log, "tour"))
-    minor = Contestant(search("minor", 999, log), share=0.1, hope=200)
+    minor = Contestant(search("minor", 999, log), share=0.1, trial=200)
     assert answer_of(take_turns([main, minor])) == "tour"
     assert log == {"main": 120, "minor": 20 + 10}
 

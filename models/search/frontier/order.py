@@ -1,12 +1,85 @@
-"""A beam search for an order of the vertices in which the layers are small.
+"""Chooses the order of the vertices, with an effort in proportion to the work that it may save."""
 
-The size of a layer is estimated as a product, with one factor for each frontier vertex.
-"""
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from models.kernels.compiling import Int32s, Int64s, inner, kernel
-from models.kernels.frontier.steps import WIDEST
+from models.errors import GaveUp
+from models.kernels.compiling import Int32s, Int64s, Kernels, inner
+from models.kernels.ordering import adjacency_matrix
+from models.problem.graph import Graph
+
+kernel = Kernels("ordering the squares for a count", seconds=3)
+
+# The most vertices that a frontier may have.
+WIDEST = 30
+_BEAMS = (1, 8, 64, 512)
+_STARTS = 6
+# A search of beam b visits b partial orders for each vertex. It is made if the estimate is
+# this many times as large, and if they are not too many.
+_WORTH_A_VISIT = 4_000
+_MOST_VISITS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class VertexOrder:
+    """`mirror` may be the identity. `estimate` is of all layers together, and is mostly high."""
+
+    order: Int32s
+    mirror: Int32s
+    estimate: float
+
+
+def plan_for(graph: Graph, use_mirror: bool = True, most_states: float = math.inf) -> VertexOrder:
+    """For a connected graph. Gives up if each order that it tries is too wide."""
+    starts = _outermost(graph)
+    tags = np.random.default_rng(0).integers(2**63, size=graph.n)
+    offsets, targets = graph.offsets.astype(np.int32), graph.targets.astype(np.int32)
+
+    def search(mirror: Int32s, beam: int) -> VertexOrder:
+        order = np.empty(graph.n, dtype=np.int32)
+        estimate = beam_search(offsets, targets, mirror, starts, tags, beam, order)
+        return VertexOrder(order, mirror, estimate if mirror is identity else estimate / 2)
+
+    identity = np.arange(graph.n, dtype=np.int32)
+    best = search(identity, _BEAMS[0])
+    candidates: list[Int32s] = [identity]
+    for beam in _BEAMS[1:]:
+        visits = beam * graph.n
+        if visits > min(_MOST_VISITS, most_states, best.estimate / _WORTH_A_VISIT):
+            break
+        if use_mirror and best.estimate < math.inf:
+            candidates += mirrors(graph, best.order)
+            use_mirror = False
+        plans = [search(mirror, beam) for mirror in candidates]
+        best = min(best, *plans, key=lambda plan: plan.estimate)
+        candidates = [plan.mirror for plan in plans if plan.estimate <= 30 * best.estimate] or [
+            best.mirror
+        ]
+    if best.estimate == math.inf:
+        raise GaveUp(f"the frontier is too wide: over {WIDEST} vertices in every order tried")
+    return best
+
+
+def _outermost(graph: Graph) -> Int32s:
+    """Vertices at one end of a long graph. A hub, such as an open tour's, would hide its length."""
+    from scipy.sparse.csgraph import breadth_first_order
+
+    is_hub = graph.degrees > max(graph.n // 2, 4 * graph.degrees.min())
+    if is_hub.any():
+        graph = Graph.from_edges(graph.n, graph.edge_array[~is_hub[graph.edge_array].any(axis=1)])
+    middle = int(graph.degrees.argmax())
+    reached = breadth_first_order(adjacency_matrix(graph), middle, return_predecessors=False)
+    far = reached[::-1][: 4 * _STARTS]
+    return np.array(far[np.argsort(graph.degrees[far], kind="stable")[:_STARTS]], dtype=np.int32)
+
+
+# A beam search for an order of the vertices in which the layers are small.
+#
+# The size of a layer is estimated as a product, with one factor for each frontier vertex.
+
 
 # An end counts for more than a bare or an inner vertex, since it has a choice of mates.
 _END = 2.5
@@ -147,3 +220,58 @@ def beam_search(
     for taken in range(n - 1, -1, -1):
         row, order[taken] = past[taken, row, 0], past[taken, row, 1]
     return float(costs[n % 2, 0, 1])
+
+
+# Looks for mirrors: symmetries of a graph that are their own inverse.
+#
+# Two copies of the graph are coloured so that a vertex and its image must match. Colours spread to
+# the neighbours until nothing changes; where that leaves a choice, the first is taken. So a mirror
+# may be missed, but what is returned has been checked.
+
+
+_MOST_TRIES = 4
+_MOST_CHOICES = 8
+
+
+def mirrors(graph: Graph, order: Int32s) -> Iterator[Int32s]:
+    """Those that swap early vertices of the order, since a far image would double the frontier."""
+    colours = _spread(graph, np.zeros(graph.n, dtype=np.int64))
+    _, kinds, sizes = np.unique(colours, return_inverse=True, return_counts=True)
+    movable = order[sizes[kinds[order]] > 1]
+    for image in movable[colours[movable] == colours[movable[:1]]][1 : 1 + _MOST_TRIES]:
+        mirror = _swapping(graph, colours, movable[0], image)
+        if mirror is not None and _is_mirror(graph, mirror):
+            yield mirror
+
+
+def _swapping(graph: Graph, colours: Int64s, u: int, v: int) -> Int32s | None:
+    left, right = colours.copy(), colours.copy()
+    for choice in range(_MOST_CHOICES):
+        left[u] = right[v] = 2 * choice
+        left[v] = right[u] = 2 * choice + 1
+        left, right = _spread(graph, left), _spread(graph, right)
+        by_left, by_right = np.argsort(left), np.argsort(right)
+        if not np.array_equal(left[by_left], right[by_right]):
+            break
+        ties = np.flatnonzero(np.diff(left[by_left]) == 0)
+        if not len(ties):
+            return by_right[np.argsort(by_left)].astype(np.int32)
+        u, v = by_left[ties[0]], by_right[ties[0]]
+    return None
+
+
+def _spread(graph: Graph, colours: Int64s) -> Int64s:
+    kinds = 0
+    while kinds < (kinds := len(np.unique(colours))):
+        mixed = (colours + 1) * 0x5851F42D4C957F2D
+        mixed = (mixed ^ mixed >> 29) * 0x2545F4914F6CDD1D
+        colours = colours * 3 + np.add.reduceat(mixed[graph.targets], graph.offsets[:-1])
+    return colours
+
+
+def _is_mirror(graph: Graph, mirror: Int32s) -> bool:
+    edges, images = (
+        Graph.from_edges(graph.n, e) for e in (graph.edge_array, mirror[graph.edge_array])
+    )
+    is_own_inverse = np.array_equal(mirror[mirror], np.arange(graph.n))
+    return is_own_inverse and np.array_equal(edges.edge_array, images.edge_array)

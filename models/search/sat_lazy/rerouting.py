@@ -1,7 +1,7 @@
 """Merges subtours by swapping three edges or more, where two will not do.
 
-A swap is a cycle whose edges are by turns in the cover and outside it; exchanging the two kinds
-gives another cover. Short swaps through a random link are tried, and one is taken if it leaves
+A swap is a cycle whose edges are by turns in the 2-factor and outside it; exchanging the two kinds
+gives another 2-factor. Short swaps through a random link are tried, and one is taken if it leaves
 fewer subtours. After some failures, one is taken that leaves as many, or now and then one more.
 
 A swap is kept as its vertices in order. Those at 2i and 2i + 1 lose the link between them.
@@ -9,9 +9,18 @@ A swap is kept as its vertices in order. Those at 2i and 2i + 1 lose the link be
 
 import numpy as np
 
-from models.kernels.compiling import Int32Rows, Int32s, inner, kernel
-from models.kernels.covers.links import is_linked, relink, trace
-from models.kernels.dice import below, fraction, seed_dice
+from models.kernels.compiling import (
+    Int32Rows,
+    Int32s,
+    Kernels,
+    inner,
+    random_below,
+    random_fraction,
+    seed_generator,
+)
+from models.kernels.two_factor import is_linked, relink, trace
+
+kernel = Kernels("rerouting subtours", seconds=2)
 
 # The columns of `reached`: the last search that came by, and the two vertices before this one.
 _SEARCH, _PIVOT, _BEFORE = range(3)
@@ -81,11 +90,11 @@ def _more_cycles(swap: Int32s, length: int, cycle_of: Int32s, place: Int32s) -> 
 @inner
 def _vertex_to_try(order: Int32s, firsts: Int32s) -> int:
     """Most often one of a short cycle."""
-    if fraction() < _CHANCE_OF_ANY_LINK:
-        return below(len(order))
-    one, other = below(len(firsts) - 1), below(len(firsts) - 1)
+    if random_fraction() < _CHANCE_OF_ANY_LINK:
+        return random_below(len(order))
+    one, other = random_below(len(firsts) - 1), random_below(len(firsts) - 1)
     cycle = one if firsts[one + 1] - firsts[one] < firsts[other + 1] - firsts[other] else other
-    return int(order[firsts[cycle] + below(firsts[cycle + 1] - firsts[cycle])])
+    return int(order[firsts[cycle] + random_below(firsts[cycle + 1] - firsts[cycle])])
 
 
 @kernel
@@ -94,10 +103,10 @@ def reroute_subtours(
 ) -> tuple[int, int]:
     """Changes the links, and returns the number of cycles and the work done.
 
-    It stops after `patience` work without a cover that has fewer cycles than all before.
+    It stops after `patience` work without a 2-factor that has fewer cycles than all before.
     """
     n = len(links)
-    seed_dice(seed)
+    seed_generator(seed)
     reached = np.zeros((n, 3), np.int32)
     queue, place = np.empty(n, np.int32), np.empty(n, np.int32)
     swap = np.empty(_LONGEST_SWAP, np.int32)
@@ -114,9 +123,9 @@ def reroute_subtours(
             if cycles == 1 or work - gained_at > patience:
                 return cycles, work
             # Taking a swap costs n, so that much goes into looking for a good one first.
-            most_more = -1 if work - began < n else int(fraction() < _CHANCE_OF_ONE_MORE)
+            most_more = -1 if work - began < n else int(random_fraction() < _CHANCE_OF_ONE_MORE)
             first, search = _vertex_to_try(order, firsts), search + 1
-            second = links[first, below(2)]
+            second = links[first, random_below(2)]
             reached[first, _SEARCH] = reached[second, _SEARCH] = search
             queue[0], head, tail = second, 0, 1
             tries, most_ends = _SWAPS_OF_A_SEARCH, _SHORTEST_SEARCH + work - began
@@ -125,7 +134,7 @@ def reroute_subtours(
             while head < min(tail, most_ends) and tries and not length:
                 end, head = queue[head], head + 1
                 degree = offsets[end + 1] - offsets[end]
-                turn, work = below(degree), work + 2 + degree
+                turn, work = random_below(degree), work + 2 + degree
                 for index in range(turn, turn + degree):
                     pivot = targets[offsets[end] + (index if index < degree else index - degree)]
                     if is_linked(links, end, pivot):

@@ -1,15 +1,72 @@
-"""States a problem as walks from a fixed start, which is all that the two searches know.
+"""What warnsdorff and backtracking share: the order of the moves, and a problem as walks.
 
-A closed tour is a walk that ends next to its start. A tour with an end and no start is walked
-backwards, from the end.
+Both know only walks from a fixed start. A closed tour is a walk that ends next to its start. A tour
+with an end and no start is walked backwards, from the end.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Annotated
 
+import numpy as np
+
+from models.errors import InputError, Unsupported
+from models.model.declaration import Options
 from models.problem.graph import Graph
 from models.problem.problem import Problem
-from models.search.walking.goals import Goal, goals_by_step
+
+TEXTBOOK_ORDER = (1, 2, 3, 4, 5, 6, 7, 8)
+MoveOrder = Annotated[tuple[int, ...], "the textbook's moves 1 to 8, in the order to try them"]
+
+
+def check_move_order(options: Options) -> None:
+    if tuple(sorted(options["moves"])) != TEXTBOOK_ORDER:
+        raise InputError("moves takes each of 1 to 8 once, such as 8+7+6+5+4+3+2+1")
+
+
+def graph_in_move_order(problem: Problem, order: tuple[int, ...]) -> Graph:
+    """The problem's graph, with each square's neighbours in that order."""
+    graph, board = problem.graph, problem.board
+    if order == TEXTBOOK_ORDER:
+        return graph
+    if board is None:
+        raise Unsupported("a move order needs a board")
+    down, right = (board.labels(graph.targets) - board.labels(graph.sources)).T
+    rank = np.zeros(len(graph.targets), dtype=np.int8)
+    for number, move in enumerate(board.piece.moves, start=1):
+        rank[(down == move[0]) & (right == move[1])] = order.index(number)
+    return Graph(graph.offsets, graph.targets[np.lexsort((rank, graph.sources))])
+
+
+class Goal:
+    """A clue: be at `vertex` at `step`. A path is worth following only while it can be on time.
+
+    It can be asked about the `horizon` steps before that.
+    """
+
+    def __init__(self, graph: Graph, vertex: int, step: int, horizon: int) -> None:
+        self._step = step
+        # The fewest moves to the goal, an even and an odd number apart: colours matter too.
+        self._fewest: tuple[dict[int, int], dict[int, int]] = {vertex: 0}, {}
+        frontier = {vertex}
+        for moves in range(1, horizon + 1):
+            known = self._fewest[moves % 2]
+            frontier = {v for u in frontier for v in graph.neighbours[u] if v not in known}
+            known |= dict.fromkeys(frontier, moves)
+
+    def is_in_reach(self, vertex: int, step: int) -> bool:
+        moves_left = self._step - step
+        return self._fewest[moves_left % 2].get(vertex, moves_left + 1) <= moves_left
+
+
+def goals_by_step(graph: Graph, vertex_at: Mapping[int, int]) -> dict[int, Goal]:
+    """For each step without a clue, the next clue."""
+    goals: dict[int, Goal] = {}
+    for previous, step in pairwise([-1, *sorted(vertex_at)]):
+        before = range(previous + 1, step)
+        goals |= dict.fromkeys(before, Goal(graph, vertex_at[step], step, len(before)))
+    return goals
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
-"""Takes squares away from a board's cover, and mends it along augmenting paths.
+"""Takes squares away from a board's 2-factor, and mends it along augmenting paths.
 
 Every move changes colour, so a square that lacks a link and has no augmenting path shows that there
-is no cover. A search heads for another square that lacks one, since that may be far away.
+is no 2-factor. A search heads for another square that lacks one, since that may be far away.
 """
 
 import heapq
 
-from models.kernels.compiling import Int32Rows, Int32s, as_int, inner, kernel
-from models.kernels.covers.links import is_linked, relink
+from models.kernels.compiling import Int32Rows, Int32s, Kernels, as_int, inner
+from models.kernels.two_factor import is_linked, relink
+
+kernel = Kernels("making boards with holes", seconds=2)
 
 # The columns of `squares`. The last three are of the last search that came by.
 ROW, COLUMN, IS_GONE, _SEARCH, _PIVOT, _BEFORE = range(6)
@@ -83,7 +85,7 @@ def take_away(
     lacking: Int32s,
     gone: Int32s,
 ) -> bool:
-    """Whether the other squares have a cover. If not, all is left as it was.
+    """Whether the other squares have a 2-factor. If not, all is left as it was.
 
     `lacking` are the squares that lack a link already. A last row of `squares` counts the searches.
     """

@@ -1,1 +1,0 @@
-"""Pósa rotations of one growing path."""

@@ -1,1 +1,0 @@
-"""Tours of large rectangles, joined from tours of small blocks."""

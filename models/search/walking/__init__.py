@@ -1,1 +1,0 @@
-"""What the searches that walk from square to square share."""

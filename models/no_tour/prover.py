@@ -1,5 +1,10 @@
-"""Writes a certificate: the plainest argument that holds, a narrow order, or a SAT refutation."""
+"""Writes a certificate, with the first kind of evidence that it finds.
 
+It tries the arguments, then weights from the linear relaxation, then a narrow order for dynamic
+programming, and last a SAT solver, which alone settles every problem.
+"""
+
+import hashlib
 import json
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,9 +15,9 @@ import numpy as np
 
 from models.backends.sat.solvers import new_solver
 from models.errors import GaveUp, Unsupported
-from models.no_tour.arguments import ARGUMENTS, Argument, find_reason
-from models.no_tour.circuit import Proposals
-from models.no_tour.verifier.certificate import CERTIFICATE, FORMULA, NAME, PROOF
+from models.no_tour.arguments import Argument, find_reason
+from models.no_tour.circuit import Circuit, Proposals
+from models.no_tour.verifier.certificate import CERTIFICATE, FORMULA, NAME, PROOF, format_of
 from models.no_tour.verifier.drat import TourFormula
 from models.no_tour.verifier.problem import (
     StoredProblem,
@@ -20,20 +25,84 @@ from models.no_tour.verifier.problem import (
     stored_form,
     stored_problem,
     unstated_constraints,
+    vertex_numbers,
 )
 from models.problem.problem import BASIC_CONSTRAINTS, Problem
 from models.problem.reduction import cycle_graph
-from models.search.frontier import frontier
+from models.search.frontier.layers import budget, count_cycles, is_plainly_without_cycle
+from models.search.frontier.order import plan_for
+
+# The formula names the digest of its proof in a comment, since not every DRAT checker takes one.
+PROOF_DIGEST = f"c {PROOF} has the SHA-256 digest "
+
+# Up to here a SAT solver's proof comes as quickly, and other people's tools can check it.
+_MOST_VERTICES_FOR_SAT_AT_ONCE = 40
+# More than a search spends on the relaxation, so that what it refutes there gets a certificate.
+_MOST_EDGES_TO_RELAX = 20_000
+_MOST_ROUNDS = 100
+# The verifier prunes less, so it needs several tries for each of these.
+_MOST_STATES = 1_000_000
+
+
+def imports(problem: Problem) -> tuple[str, ...]:
+    """What to load before the clock starts."""
+    for_sat = "scipy.sparse.csgraph", "pysat.solvers", "dratify"
+    if problem.n <= _MOST_VERTICES_FOR_SAT_AT_ONCE:
+        return for_sat
+    return (*for_sat, "models.kernels.relaxation")
 
 
 def write_certificate(problem: Problem, folder: Path) -> bool:
     """Writes into an empty folder. False if there is a tour."""
     if constraints := unstated_constraints(problem):
         raise Unsupported(f"certificates do not cover problems with {constraints}")
-    if reason := find_reason(problem, (*ARGUMENTS, Argument(_narrow_order, BASIC_CONSTRAINTS))):
-        _write_document(problem, reason.kind, reason.evidence, folder)
-        return True
-    return (problem.closed or problem.n > 1) and write_refutation(problem, folder)
+    if problem.n == 1 and not problem.closed:
+        return False
+    reason = find_reason(problem)
+    if reason is None and problem.n > _MOST_VERTICES_FOR_SAT_AT_ONCE:
+        if write_weights(problem, folder):
+            return True
+        reason = find_reason(problem, [Argument(_narrow_order, BASIC_CONSTRAINTS)])
+    if reason is None:
+        return write_refutation(problem, folder)
+    _write_document(problem, reason.kind, reason.evidence, folder)
+    return True
+
+
+def write_weights(problem: Problem, folder: Path) -> bool:
+    """Writes a certificate of the kind `weights`. False says nothing."""
+    from models.kernels.relaxation import refuting_weights
+
+    if len(problem.graph.edge_array) > _MOST_EDGES_TO_RELAX:
+        return False
+    circuit, numbers = Circuit(problem), vertex_numbers(problem)
+    weights = refuting_weights(circuit.graph, circuit.required, _MOST_ROUNDS)
+    if weights is None:
+        return False
+    # The vertex that closes an open tour has no number, so a cut is written by its other side.
+    vertices = np.arange(problem.n)
+    cuts = [np.setdiff1d(vertices, cut) if problem.n in cut else cut for cut in weights.cuts]
+    order = [*np.argsort(numbers), *range(problem.n, circuit.graph.n)]
+    evidence = {
+        "weights": weights.of_vertices[order],
+        "cuts": [np.sort(numbers[cut]) for cut in cuts],
+        "cut_weights": weights.of_cuts,
+    }
+    _write_document(problem, "weights", evidence, folder)
+    return True
+
+
+def _narrow_order(problem: Problem) -> Proposals:
+    """An order of the vertices in which dynamic programming has found no tour."""
+    if problem.n > _MOST_STATES:
+        return
+    graph = cycle_graph(problem)
+    if is_plainly_without_cycle(graph):
+        return
+    with suppress(GaveUp):
+        plan = plan_for(graph, use_mirror=False, most_states=_MOST_STATES)
+        if not count_cycles(graph, plan, budget(_MOST_STATES)):
+            yield "frontier", {"vertices": plan.order[plan.order < problem.n]}
 
 
 def write_refutation(problem: Problem, folder: Path) -> bool:
@@ -44,9 +113,13 @@ def write_refutation(problem: Problem, folder: Path) -> bool:
         return False
     formula = TourFormula(stated, cuts)
     clauses = [clause for clause, _ in formula.clauses()]
-    header = [f"c {NAME}", f"p cnf {formula.variables} {len(clauses)}"]
-    _write(folder / FORMULA, header + [" ".join(map(str, [*clause, 0])) for clause in clauses])
     _write(folder / PROOF, _proof(clauses))
+    header = [
+        f"c {NAME}",
+        PROOF_DIGEST + file_digest(folder / PROOF),
+        f"p cnf {formula.variables} {len(clauses)}",
+    ]
+    _write(folder / FORMULA, header + [" ".join(map(str, [*clause, 0])) for clause in clauses])
     _write_document(problem, "drat", {"cuts": [stated.numbers[cut] for cut in cuts]}, folder)
     return True
 
@@ -84,7 +157,7 @@ def _proof(clauses: list[list[int]]) -> list[str]:
 
 
 def _write_document(problem: Problem, kind: str, evidence: dict[str, Any], folder: Path) -> None:
-    version = 2 if problem.has_direction else 1
+    version = format_of(kind, problem.has_direction)
     head = {"certificate": NAME, "format": version, "problem": stored_form(problem), "kind": kind}
     entries = [
         f' "{key}": {json.dumps(value, default=lambda array: array.tolist())}'
@@ -93,33 +166,11 @@ def _write_document(problem: Problem, kind: str, evidence: dict[str, Any], folde
     _write(folder / CERTIFICATE, ["{", ",\n".join(entries), "}"])
 
 
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _write(path: Path, lines: Iterable[str]) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in lines)
-
-
-# Below this a SAT solver's proof comes as quickly, and other people's tools can check it.
-_FEWEST_VERTICES = 41
-# The verifier prunes less, so it needs several tries for each of these.
-_MOST_STATES = 1_000_000
-
-
-def imports(problem: Problem) -> tuple[str, ...]:
-    """What to load before the clock starts."""
-    return frontier.imports if problem.n >= _FEWEST_VERTICES else ()
-
-
-def _narrow_order(problem: Problem) -> Proposals:
-    """An order of the vertices in which dynamic programming has found no tour."""
-    if not _FEWEST_VERTICES <= problem.n <= _MOST_STATES:
-        return
-    from models.search.frontier.layers import budget, count_cycles, is_plainly_without_cycle
-    from models.search.frontier.order import plan_for
-
-    graph = cycle_graph(problem)
-    if is_plainly_without_cycle(graph):
-        return
-    with suppress(GaveUp):
-        plan = plan_for(graph, use_mirror=False, most_states=_MOST_STATES)
-        if not count_cycles(graph, plan, budget(_MOST_STATES)):
-            yield "frontier", {"vertices": plan.order[plan.order < problem.n]}

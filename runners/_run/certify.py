@@ -1,5 +1,7 @@
 """Certificates for the commands: made under limits, verified, and only then put in their folder."""
 
+import os
+import re
 import tempfile
 from contextlib import suppress
 from dataclasses import replace
@@ -7,8 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from models.errors import InputError, Unsupported
-from models.no_tour.arguments import Marks, marks
-from models.no_tour.prover import imports, write_certificate
+from models.no_tour.arguments import Marks, find_reason, marks
+from models.no_tour.prover import PROOF_DIGEST, file_digest, imports, write_certificate
 from models.no_tour.verifier.certificate import (
     CERTIFICATE,
     FORMULA,
@@ -18,80 +20,46 @@ from models.no_tour.verifier.certificate import (
     check,
     read_document,
 )
-from models.no_tour.verifier.problem import InvalidCertificate
+from models.no_tour.verifier.problem import (
+    InvalidCertificate,
+    StoredProblem,
+    stored_problem,
+    unstated_constraints,
+)
 from models.problem.problem import Problem
 from runners._isolation.child import Channel
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
 from runners._store.record import Certification
 
-_IMPORTS = ("runners._run.certify", "scipy.sparse.csgraph", "pysat.solvers", "dratify")
-
-
-def check_proof_folder(folder: Path) -> None:
-    """Raises InputError unless a certificate can go there at the cost of an older one at most."""
-    try:
-        nearest = next(p for p in (folder, *folder.parents) if p.exists() or p.is_symlink())
-        if not nearest.is_dir():
-            raise InputError(f"cannot write a certificate to {folder}: {nearest} is not a folder")
-        tempfile.TemporaryDirectory(dir=nearest).cleanup()
-        ours = _certificate_files(folder)
-    except OSError as error:
-        raise InputError(f"cannot write a certificate to {folder}: {error.strerror}") from None
-    for path in (folder / name for name in (CERTIFICATE, FORMULA, PROOF)):
-        if (path.exists() or path.is_symlink()) and path not in ours:
-            raise InputError(
-                f"{path} is not part of a certificate and would be overwritten: "
-                "choose another folder"
-            )
-
-
-def remove_certificate(folder: Path) -> bool:
-    """Removes an earlier certificate, and nothing else. Says whether there was one."""
-    files = _certificate_files(folder)
-    for path in files:
-        path.unlink()
-    return bool(files)
-
-
-def _certificate_files(folder: Path) -> list[Path]:
-    """Those that we wrote, in an order of removal that leaves the rest recognisable."""
-
-    def is_marked(path: Path) -> bool:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return NAME.encode() in file.read(100)
-
-    files = [path for path in (folder / FORMULA, folder / CERTIFICATE) if is_marked(path)]
-    # Not every DRAT checker takes comments, so the proof is known by its formula.
-    has_proof = folder / FORMULA in files and (folder / PROOF).is_file()
-    return [folder / PROOF, *files] if has_proof else files
+# Up to here the arguments take less time than a child process takes to start.
+_MOST_VERTICES_WITHOUT_A_CHILD = 2500
+# The certificate comes last, so a folder that has one has all of its files.
+_FILES = FORMULA, PROOF, CERTIFICATE
 
 
 def certify(
     isolator: Isolator, problem: Problem, folder: Path, limits: Limits, one_based: bool = False
 ) -> Certification:
-    """Afterwards the folder holds a verified certificate for this problem, or none at all.
+    """Puts a verified certificate in the folder. The limits cover proving and verifying together.
 
-    The limits cover proving and verifying together.
+    An earlier certificate stays until the attempt has ended. After a failure it stays only if it
+    is about this problem, so that none is taken for this one's.
     """
     check_proof_folder(folder)
-    remove_certificate(folder)
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with tempfile.TemporaryDirectory(prefix=".unverified-", dir=folder) as name:
             draft = Path(name).resolve()
-            work = partial(_prove_and_verify, problem, draft, one_based)
-            ending = isolator.run(work, limits, _IMPORTS + imports(problem))
-            if ending.failure:
-                detail = f"no certificate was reached: {ending.reason}"
-                return Certification(problem.digest(), False, detail, None)
-            attempt: Certification = ending.value
+            attempt = _attempt(isolator, problem, draft, limits, one_based)
             if not attempt.certified:
+                remove_certificate(folder, unless_about=None if attempt.found_tour else problem)
                 return attempt
-            for file in (FORMULA, PROOF, CERTIFICATE):
+            # A file of the user's may have come in the meantime.
+            check_proof_folder(folder)
+            remove_certificate(folder)
+            for file in _FILES:
                 if (draft / file).exists():
                     (draft / file).replace(folder / file)
             return replace(attempt, folder=str(folder))
@@ -101,22 +69,99 @@ def certify(
                 folder.rmdir()  # only if it is empty
 
 
-def _prove_and_verify(
-    problem: Problem, folder: Path, one_based: bool, channel: Channel
+def _attempt(
+    isolator: Isolator, problem: Problem, draft: Path, limits: Limits, one_based: bool
 ) -> Certification:
-    outcome = partial(Certification, problem.digest(), folder=None)
+    is_small = problem.n <= _MOST_VERTICES_WITHOUT_A_CHILD
+    if unstated_constraints(problem) or (is_small and find_reason(problem)):
+        return _prove_and_verify(problem, draft, one_based)
+    ending = isolator.run(partial(_in_child, problem, draft, one_based), limits, imports(problem))
+    if ending.failure:
+        detail = f"no certificate was reached: {ending.reason}"
+        return Certification(problem.digest(), False, detail, None)
+    attempt: Certification = ending.value
+    return attempt
+
+
+def _in_child(problem: Problem, draft: Path, one_based: bool, channel: Channel) -> Certification:
     channel.start_clock()
+    return _prove_and_verify(problem, draft, one_based)
+
+
+def _prove_and_verify(problem: Problem, draft: Path, one_based: bool) -> Certification:
+    outcome = partial(Certification, problem.digest(), folder=None)
     try:
-        if not write_certificate(problem, folder):
+        if not write_certificate(problem, draft):
             return outcome(False, "the search for a certificate found a tour", found_tour=True)
-        return outcome(True, check(folder, problem, one_based)[1].sentence)
+        return outcome(True, check(draft, problem, one_based)[1].sentence)
     except OSError as error:
-        # `folder` is a draft inside the one that the user named.
-        return outcome(False, f"cannot write a certificate to {folder.parent}: {error.strerror}")
+        return outcome(False, f"cannot write a certificate to {draft.parent}: {error.strerror}")
     except Unsupported as error:
         return outcome(False, str(error))
     except InvalidCertificate as rejection:
         return outcome(False, f"the verifier rejected the certificate: {rejection}")
+
+
+def check_proof_folder(folder: Path) -> None:
+    """Raises InputError unless a certificate can go there at the cost of an older one at most."""
+    try:
+        nearest = next(p for p in (folder, *folder.parents) if os.path.lexists(p))
+        if not nearest.is_dir():
+            raise InputError(f"cannot write a certificate to {folder}: {nearest} is not a folder")
+        tempfile.TemporaryDirectory(dir=nearest).cleanup()
+        ours = _our_files(folder)
+    except OSError as error:
+        raise InputError(f"cannot write a certificate to {folder}: {error.strerror}") from None
+    for path in (folder / name for name in _FILES):
+        if os.path.lexists(path) and path not in ours:
+            raise InputError(
+                f"{path} is not part of a certificate and would be overwritten: "
+                "choose another folder"
+            )
+
+
+def remove_certificate(folder: Path, unless_about: Problem | None = None) -> bool:
+    """Removes an earlier certificate, and nothing else. Says whether it did."""
+    if unless_about is not None and _is_about(folder, unless_about):
+        return False
+    files = _our_files(folder)
+    for path in files:
+        path.unlink()
+    return bool(files)
+
+
+def _is_about(folder: Path, problem: Problem) -> bool:
+    try:
+        document = read_document(folder)
+        stored = StoredProblem(document.get("problem") if isinstance(document, dict) else None)
+    except InvalidCertificate:
+        return False
+    return stored.difference(stored_problem(problem)) is None
+
+
+def _our_files(folder: Path) -> list[Path]:
+    """Those that the lab wrote, in an order of removal that leaves the rest recognisable."""
+    certificate, proof, formula = folder / CERTIFICATE, folder / PROOF, folder / FORMULA
+    ours = []
+    if re.match(rf'\{{\s*"certificate": "{NAME}"', _beginning(certificate)):
+        ours.append(certificate)
+    first, _, rest = _beginning(formula).partition("\n")
+    if first == f"c {NAME}":
+        # Formulas from before version 0.3.0 name no digest.
+        if _beginning(proof) and (
+            not rest.startswith(PROOF_DIGEST) or rest.startswith(PROOF_DIGEST + file_digest(proof))
+        ):
+            ours.append(proof)
+        ours.append(formula)
+    return ours
+
+
+def _beginning(path: Path) -> str:
+    """Nothing for a link, since the lab makes none."""
+    if path.is_symlink() or not path.is_file():
+        return ""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(200)
 
 
 def verify_certificate(

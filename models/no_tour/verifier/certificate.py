@@ -16,9 +16,10 @@ from models.no_tour.verifier.problem import (
     stored_problem,
     unstated_constraints,
 )
+from models.no_tour.verifier.weights import check_weights
 
 NAME = "knights-tour-lab: no tour"
-_LATEST_FORMAT = 2
+_LATEST_FORMAT = 3
 CERTIFICATE, FORMULA, PROOF = "certificate.json", "formula.cnf", "proof.drat"
 _MOST_BYTES = 2**28
 
@@ -34,10 +35,18 @@ KINDS: dict[str, tuple[Callable[..., Conclusion], list[str]]] = {
     "enclosure": (arguments.enclosure, ["vertices", "enclosed"]),
     "frontier": (frontier.frontier, ["vertices"]),
 }
+_OTHER_KINDS = {"weights": ["weights", "cuts", "cut_weights"], "drat": ["cuts"]}
 
 
 class UnknownFormat(InvalidCertificate):
     """It may well hold, but this release cannot tell."""
+
+
+def format_of(kind: str, has_direction: bool) -> int:
+    """The earliest that can hold the certificate, so that earlier releases read all they can."""
+    if kind == "weights":
+        return 3
+    return 2 if has_direction else 1
 
 
 def read_document(folder: Path) -> Any:
@@ -76,12 +85,13 @@ def check(
             f"it has format {version}, and this release reads up to {_LATEST_FORMAT}"
         )
     kind = document.get("kind")
-    require(kind in (*KINDS, "drat"), "its kind of evidence is missing or unknown")
-    keys = ["cuts"] if kind == "drat" else KINDS[kind][1]
+    require(kind in (*KINDS, *_OTHER_KINDS), "its kind of evidence is missing or unknown")
+    keys = KINDS[kind][1] if kind in KINDS else _OTHER_KINDS[kind]
     fields(document, "it", "certificate", "format", "kind", "problem", *keys)
 
     problem = StoredProblem(document["problem"], one_based)
-    require(problem.has_direction == (version == 2), "format 2, and no other, has direction")
+    expected = format_of(kind, problem.has_direction)
+    require(version == expected, f"a certificate of this kind and problem has format {expected}")
     if asked is not None:
         meant, unstated = stored_problem(asked), unstated_constraints(asked)
         if respect := problem.difference(meant):
@@ -98,6 +108,8 @@ def check(
         and not problem.required_moves
     )
     require(not is_one_step, f"one {problem.one} is an open tour")
+    if kind == "weights":
+        return problem, check_weights(problem, document)
     if kind == "drat":
         files = folder / FORMULA, folder / PROOF
         return problem, check_refutation(problem, document["cuts"], *files)

@@ -25,12 +25,6 @@ class TourFormula:
 
     def __init__(self, problem: StoredProblem, cuts: list[list[int]]) -> None:
         require(problem.missing_edge() is None, "a required edge is no edge, and has no variable")
-        for number, cut in enumerate(cuts, 1):
-            require(
-                0 < len(cut) < problem.circuit_size,
-                f"cut {number} is false: a tour need not leave a set that holds "
-                f"{'every' if cut else 'no'} {problem.one}",
-            )
         self.problem, self.cuts = problem, cuts
         self.edges: list[list[int]] = problem.circuit_edges.tolist()
         self.variables_at: list[list[int]] = [[] for _ in range(problem.circuit_size)]
@@ -116,8 +110,7 @@ def _count_to_two(xs: list[int], first: int) -> list[list[int]]:
 def check_refutation(
     problem: StoredProblem, stored_cuts: Any, cnf: Path, proof: Path
 ) -> Conclusion:
-    require(isinstance(stored_cuts, list), "the cuts are not a list")
-    cuts = [problem.vertex_list(cut, f"cut {i}").tolist() for i, cut in enumerate(stored_cuts, 1)]
+    cuts = [cut.tolist() for cut in problem.cut_list(stored_cuts)]
     for path in (cnf, proof):
         require(path.is_file(), f"{path.name} is missing")
     # A short file cannot make us build a formula of gigabytes.

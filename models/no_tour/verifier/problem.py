@@ -125,6 +125,18 @@ class StoredProblem:
         require(is_set, f"{what}: a {self.one} is listed twice")
         return vertices
 
+    def cut_list(self, stored: Any) -> list[Numbers]:
+        """Sets of vertices that the circuit must leave, and so by two edges or more."""
+        require(isinstance(stored, list), "the cuts are not a list")
+        cuts = [self.vertex_list(cut, f"cut {number}") for number, cut in enumerate(stored, 1)]
+        for number, cut in enumerate(cuts, 1):
+            require(
+                0 < len(cut) < self.circuit_size,
+                f"cut {number} is false: a tour need not leave a set that holds "
+                f"{'every' if len(cut) else 'no'} {self.one}",
+            )
+        return cuts
+
     @cached_property
     def edges(self) -> Numbers:
         """Each move once and without its direction, as a row (u, v) with u < v."""

@@ -225,11 +225,6 @@ def test_a_false_cut_fails(copy, cut, words):
     assert words in rejection(folder)
 
 
-def test_the_whole_board_is_no_cut():
-    with pytest.raises(InvalidCertificate, match="cut 1 is false"):
-        TourFormula(stored_problem(board("6", closed=True)), [list(range(36))])
-
-
 def test_a_deleted_reason_does_not_refute_a_satisfiable_formula(tmp_path):
     proof = tmp_path / "proof.drat"
     proof.write_text("d -1 2 0\n-2 0\n0\n")
@@ -260,8 +255,8 @@ def test_any_value_in_any_place_gives_a_message(copy, kind):
 
 def test_a_later_format_and_a_missing_certificate_are_bad_input(copy, tmp_path):
     folder = copy("colours")
-    edit_document(folder, lambda document: document.update(format=3))
-    with pytest.raises(InputError, match="format 3"):
+    edit_document(folder, lambda document: document.update(format=4))
+    with pytest.raises(InputError, match="format 4"):
         verify_certificate(folder)
     with pytest.raises(InputError, match="not a certificate"):
         verify_certificate(tmp_path)

@@ -1,4 +1,6 @@
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -50,14 +52,58 @@ def test_a_failure_leaves_no_certificate(isolator, tmp_path, problem, limits, wo
         assert names(tmp_path) == []
 
 
+def test_a_failure_keeps_an_earlier_certificate_of_the_same_problem(isolator, tmp_path):
+    certify(isolator, BY_SOLVER, tmp_path, Limits())
+    assert not certify(isolator, BY_SOLVER, tmp_path, Limits(1e-6)).certified
+    assert verify_certificate(tmp_path, BY_SOLVER)[0]
+
+
+def test_a_users_own_proof_of_our_formula_is_kept(isolator, tmp_path):
+    certify(isolator, BY_SOLVER, tmp_path, Limits())
+    (tmp_path / "proof.drat").write_text("1 0\n0\n")
+    with pytest.raises(InputError, match=r"proof\.drat is not part"):
+        certify(isolator, BY_COLOURS, tmp_path, Limits())
+    assert names(tmp_path) == ["certificate.json", "formula.cnf", "proof.drat"]
+
+
+def test_a_file_that_comes_during_the_attempt_is_kept(isolator, tmp_path, monkeypatch):
+    def run(*arguments, run=isolator.run):
+        (tmp_path / "formula.cnf").write_text("mine")
+        return run(*arguments)
+
+    monkeypatch.setattr(isolator, "run", run)
+    with pytest.raises(InputError, match="would be overwritten"):
+        certify(isolator, BY_SOLVER, tmp_path, Limits())
+    assert (tmp_path / "formula.cnf").read_text() == "mine"
+
+
+def test_a_certificate_of_a_release_is_replaced(isolator, tmp_path):
+    released = Path(__file__).parents[2] / "released" / "fixtures" / "certificates" / "drat"
+    folder = shutil.copytree(released, tmp_path / "old")
+    assert certify(isolator, BY_COLOURS, folder, Limits()).certified
+    assert names(folder) == ["certificate.json"]
+
+
+def test_a_link_to_a_certificate_is_the_users(isolator, tmp_path):
+    certify(isolator, BY_COLOURS, tmp_path / "kept", Limits())
+    (tmp_path / "certificate.json").symlink_to(tmp_path / "kept" / "certificate.json")
+    with pytest.raises(InputError, match="would be overwritten"):
+        certify(isolator, BY_COLOURS, tmp_path, Limits())
+
+
+def test_an_argument_needs_no_child_process(tmp_path):
+    assert certify(None, board("4x10", closed=True), tmp_path, Limits()).certified
+
+
 @pytest.mark.parametrize("name", ["certificate.json", "formula.cnf", "proof.drat"])
 def test_a_users_file_is_never_overwritten(isolator, tmp_path, name):
-    (tmp_path / name).write_text("mine")
+    mine = "c my notes on a knights-tour-lab: no tour"
+    (tmp_path / name).write_text(mine)
     with pytest.raises(InputError, match="would be overwritten"):
         certify(isolator, BY_SOLVER, tmp_path, Limits())
     with pytest.raises(InputError, match="not a folder"):
         check_proof_folder(tmp_path / name / "inside")
-    assert (tmp_path / name).read_text() == "mine"
+    assert (tmp_path / name).read_text() == mine
 
 
 def test_checking_a_folder_creates_nothing(tmp_path):

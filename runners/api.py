@@ -18,21 +18,23 @@ from models.model.declaration import Wanted
 from models.model.options import show_value
 from models.problem.graph import Ints
 from runners._api import inputs
-from runners._api.inputs import ModelLike, ProblemLike
-from runners._api.judgements import (
+from runners._api.inputs import ModelLike, ProblemLike, with_keywords
+from runners._api.results import (
+    Answer,
     Certificate,
     CertifyKeywords,
     Check,
     CheckKeywords,
+    Comparison,
+    Count,
     TourLike,
     Verification,
+    answer_of,
+    count_of,
     path_or_text,
 )
-from runners._api.keywords import with_keywords
-from runners._api.results import Answer, Comparison, Count, answer_of, count_of
 from runners._experiment.campaign import Campaign
-from runners._experiment.family import Member
-from runners._experiment.plan import Plan
+from runners._experiment.plan import Member, Plan
 from runners._experiment.workers import LocalWorkers
 from runners._isolation.isolator import Isolator
 from runners._run.options import (

@@ -24,11 +24,9 @@ from runners._cli.arguments import (
 )
 from runners._cli.command import Parser, run_command
 from runners._cli.metric_option import check_metric, recorded_metric
-from runners._experiment.campaign import Campaign
-from runners._experiment.experiment import Experiment
+from runners._experiment.campaign import Campaign, time_in_words
 from runners._experiment.experiment_file import read_experiment
-from runners._experiment.family import Family
-from runners._experiment.progress import time_in_words
+from runners._experiment.plan import Experiment, Family
 from runners._experiment.workers import LocalWorkers, Workers
 from runners._isolation.isolator import start_method
 from runners._report.contents import STYLES, grid_text, summary_text
@@ -184,7 +182,7 @@ def _present(verdict: Verdict, style: str, metric: str) -> None:
 
 @collector_paused()
 def _report(store: Store, out: Path, metric: str, status: int) -> None:
-    verdict = store.judge(store.current_records())
+    verdict = store.judge(store.select().records)
     if not status and verdict.exit_status:
         say(f"warning: counting the other runs in {out}, some run is wrong or crashed")
     try:

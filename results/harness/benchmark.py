@@ -18,8 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from models.problem.graph import Ints
 from runners._experiment.campaign import Campaign
-from runners._experiment.experiment import Experiment
-from runners._experiment.family import Family
+from runners._experiment.plan import Experiment, Family
 from runners._experiment.workers import LocalWorkers
 from runners._isolation.isolator import START_METHOD_VARIABLE
 from runners._store.machine import this_machine

@@ -1,16 +1,96 @@
 """From Python values to problems and models."""
 
 import os
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import wraps
+from inspect import Parameter, signature
+from typing import Any, Protocol, TypeVar, cast, get_type_hints, runtime_checkable
 
 from models.catalog import choose_declared, choose_model, choose_models, with_distinct_labels
 from models.errors import InputError
 from models.formats.loading import ProblemOptions, load_problems, with_options
-from models.model.choice import Choice
+from models.formats.source import from_networkx
+from models.formats.text_files import errors_in
+from models.model.choice import Choice, being_loaded
 from models.model.declaration import Model
+from models.problem.graph import Ints
+from models.problem.layouts import NumberedGraph
 from models.problem.problem import Problem
-from runners._api.networkx_graphs import NetworkXGraph, networkx_problem
+from runners._run.options import options_in, values_of
+
+# Gives a function of `runners.api` the keywords of a group of options.
+
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def with_keywords(group: type, **defaults: Any) -> Callable[[Function], Function]:
+    """The function's `**options` get a checked value for every option, and `help` lists them."""
+    options, hints = options_in(group), get_type_hints(group)
+    keywords = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=hints[name])
+        for name, default in values_of(group, defaults).items()
+    ]
+
+    def checked(name: str, value: object) -> object:
+        if name not in options or (value is None and options[name].default is None):
+            return value
+        with errors_in(name):
+            return options[name].kind.read(value)
+
+    def decorate(function: Function) -> Function:
+        *named, _ = signature(function).parameters.values()
+        public = signature(function).replace(parameters=[*named, *keywords])
+
+        @wraps(function)
+        def call(*arguments: object, **given: object) -> object:
+            if being_loaded:
+                # The file would otherwise run its own comparison each time that a run loads it.
+                raise InputError(
+                    'in a file of models, put calls to runners.api under if __name__ == "__main__":'
+                )
+            bound = public.bind(*arguments, **given)
+            bound.apply_defaults()
+            return function(**{name: checked(name, v) for name, v in bound.arguments.items()})
+
+        vars(call)["__signature__"] = public
+        return cast(Function, call)
+
+    return decorate
+
+
+# A NetworkX graph as a problem that answers in the graph's own labels.
+
+
+@runtime_checkable
+class NetworkXGraph(Protocol):
+    """Knows a graph without importing NetworkX."""
+
+    def is_directed(self) -> bool: ...
+
+    def is_multigraph(self) -> bool: ...
+
+
+@dataclass(frozen=True, eq=False)
+class _LabelledGraph(NumberedGraph):
+    nodes: Mapping[int, Any] = field(default_factory=dict)
+
+    def known_as(self, numbers: Ints) -> list[Any]:
+        return [self.nodes[number] for number in numbers.tolist()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A label may be any object, and a run needs only its name.
+        return NumberedGraph, (self.numbers, self.edges, self.directed, self.names)
+
+
+def networkx_problem(graph: Any) -> Problem:
+    plain = from_networkx(graph)
+    numbers = range(plain.n) if plain.names else (int(float(str(node))) for node in graph)
+    nodes = dict(zip(numbers, graph, strict=True))
+    layout = _LabelledGraph(plain.numbers, plain.edges, plain.directed, plain.names, (), nodes)
+    return Problem(" ".join(str(graph.name or "graph").split()), layout)
+
 
 ProblemLike = int | str | os.PathLike[str] | Problem | NetworkXGraph
 ModelLike = str | os.PathLike[str] | Model | Choice

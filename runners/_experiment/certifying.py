@@ -15,10 +15,9 @@ from runners._experiment.plan import Plan
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
 from runners._run.certify import certify
-from runners._store.json_lines import append_line, read_lines
 from runners._store.record import Certification, Record
 from runners._store.request import ProblemEntry
-from runners._store.store import CERTIFICATES
+from runners._store.store import CERTIFICATES, append_line, read_lines
 from runners._terminal.messages import say
 
 

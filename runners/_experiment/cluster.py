@@ -1,20 +1,26 @@
 """Sends runs to a Dask cluster. Only this process writes to the store."""
 
 import logging
+import pickle
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, cast
 from urllib.parse import urlsplit
 from uuid import uuid4
 
 import cloudpickle
 
 from models.errors import InputError
+from models.model.choice import Choice
 from models.model.solving import Status
 from runners._experiment.plan import PlannedRun
 from runners._experiment.workers import Finished, OnEnd
-from runners._run.checked_run import RunResult
+from runners._isolation.isolator import Isolator
+from runners._isolation.messages import Progress
+from runners._run.checked_run import RunResult, find_tour
 from runners._store.machine import this_machine
 
 _CONNECT_SECONDS = 10
@@ -119,9 +125,84 @@ def _task() -> Callable[[bytes, dict[str, str]], Any]:
 
     def run(pickled_run: bytes, versions: dict[str, str]) -> Any:
         try:
-            from runners._experiment.cluster_task import perform
+            from runners._experiment.cluster import perform
         except ImportError as error:
             return f"a Dask worker lacks knights-tour-lab ({error}); install it on every worker"
         return perform(pickled_run, versions)
 
     return run
+
+
+# What a Dask worker does with a run: the same child process, limits and checker as at home.
+
+
+_IDLE_SECONDS = 1.0
+_DEATH_SECONDS = 0.5
+_threads = threading.local()
+
+
+class _Unwanted(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class _PackedChoice:
+    """Unpickles as the choice, in the child. So a user's file never runs in the worker itself."""
+
+    pickled: bytes
+    imports: tuple[str, ...]
+
+    def imports_for(self, problem: object, wants_all: bool) -> tuple[str, ...]:
+        return self.imports
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (self.pickled,)
+
+
+def perform(
+    pickled_run: bytes, versions: dict[str, str]
+) -> tuple[RunResult, dict[str, str], str] | str:
+    """The result, this machine and this worker's address; or why this worker must not be used."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.get_current_task()
+    machine = this_machine()
+    for package, version in versions.items():
+        if machine.get(package) != version:
+            return (
+                f"the worker {worker.address} has {package} {machine.get(package, 'missing')}, "
+                f"and this machine has {version}; install the same version on both"
+            )
+
+    def stop_if_unwanted(progress: Progress) -> None:
+        # Dask cannot stop a running task. It only marks one whose client has left.
+        known = worker.state.tasks.get(task)
+        if known is None or known.state == "cancelled" or worker.status.name.startswith("clos"):
+            raise _Unwanted
+
+    problem, pickled_choice, imports, settings = pickle.loads(pickled_run)
+    isolator = _warm_isolator()
+    try:
+        choice = cast(Choice, _PackedChoice(pickled_choice, imports))
+        result = find_tour(isolator, problem, choice, settings, stop_if_unwanted)
+    finally:
+        _threads.cooling = threading.Timer(_IDLE_SECONDS, isolator.close)
+        _threads.cooling.daemon = True
+        _threads.cooling.start()
+    if result.status == Status.ERROR:
+        # A batch system may kill the child a moment before its worker. That is no fault of the
+        # model's: if this worker is about to die, let it, and another will get the run.
+        time.sleep(_DEATH_SECONDS)
+    return result, machine, worker.address
+
+
+def _warm_isolator() -> Isolator:
+    """This thread's isolator. It keeps its solvers loaded until no run has come for a moment."""
+    if cooling := getattr(_threads, "cooling", None):
+        cooling.cancel()
+        cooling.join()
+    if cooling is None or _threads.isolator.closed:
+        _threads.isolator = Isolator()
+    isolator: Isolator = _threads.isolator
+    return isolator

@@ -15,8 +15,7 @@ from models.formats.text_files import errors_in, read_text
 from models.model.options import show_value
 from models.model.solving import Status
 from models.problem.problem import question_words
-from runners._experiment.experiment import Experiment
-from runners._experiment.family import Family
+from runners._experiment.plan import Experiment, Family
 from runners._run.options import (
     SWITCH,
     TEXT,

@@ -1,23 +1,189 @@
 """An experiment, and the runs that it stands for."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import chdir
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from models.catalog import DEFAULT_MODELS, choose_models
 from models.errors import InputError
+from models.formats.loading import ProblemOptions, load_problems
+from models.formats.text_files import errors_in
 from models.model.choice import Choice
+from models.model.command import command_words, files_named_by
+from models.model.solving import Status
 from models.problem.problem import Problem
-from runners._experiment.family import Member, check_size, titled
 from runners._run.checked_run import RunResult, RunSettings
 from runners._run.options import COMPARISON_DEFAULTS, Values, run_settings_from
 from runners._store.problem_facts import problem_facts
 from runners._store.record import Record
-from runners._store.request import ModelEntry, ProblemEntry, Request, RunKey, column_key, row_key
+from runners._store.request import (
+    ModelEntry,
+    ProblemEntry,
+    Request,
+    RunKey,
+    column_key,
+    row_key,
+    title_prefixes,
+)
+
+# An experiment as the user states it, in a file or on the command line, and its defaults.
+
+
+# Families of problems: loading them, and giving each problem its starts and its own title.
+
+
+MAX_RUNS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Family:
+    """PROBLEMs as typed, and what they share. Without a name, each PROBLEM is its own family."""
+
+    problems: tuple[str, ...]
+    options: ProblemOptions = field(default_factory=ProblemOptions)
+    name: str | None = None
+    starts: tuple[str, ...] = ()
+    random_starts: int | None = None
+    all_starts: bool = False
+    expected: Status | None = None
+
+
+@dataclass(frozen=True)
+class Member:
+    """A problem in an experiment. `source` is the file that it was read from, if any."""
+
+    problem: Problem
+    family: str
+    expected: Status | None = None
+    source: str = ""
+    random_starts: int = 0
+
+
+def members_of(family: Family, seed: int) -> list[Member]:
+    members: list[Member] = []
+    for text in family.problems:
+        for problem in load_problems(text, family.options):
+            source = _file_of(problem, text)
+            starts = _starts(family, problem, seed)
+            check_size(len(members) + len(starts))
+            name = family.name or text
+            drawn = len(starts) if family.random_starts else 0
+            members += [
+                Member(replace(problem, start=start), name, family.expected, source, drawn)
+                for start in starts
+            ]
+    return members
+
+
+def _file_of(problem: Problem, text: str) -> str:
+    """The same whether `text` names the file or its folder."""
+    path = os.path.expanduser(text)
+    folder = path if os.path.isdir(path) else os.path.dirname(path)
+    file = os.path.join(os.path.realpath(folder), re.sub(r"#\d+$", "", problem.name))
+    return file if os.path.exists(path) and os.path.isfile(file) else ""
+
+
+def check_size(runs: int) -> None:
+    if runs > MAX_RUNS:
+        raise InputError(f"that makes {runs:,} runs or more, and the limit is {MAX_RUNS:,}")
+
+
+def _starts(family: Family, problem: Problem, seed: int) -> Sequence[int | None]:
+    if not (family.starts or family.random_starts or family.all_starts):
+        return [problem.start]
+    if problem.start is not None:
+        raise InputError(f"{problem.name} already has a start, so it cannot be given others")
+    if family.all_starts:
+        return range(problem.n)
+    if family.random_starts:
+        # A prefix of one frozen shuffle, so that asking for more starts keeps the earlier ones.
+        shuffled = np.random.RandomState(seed).permutation(problem.n)
+        return [int(vertex) for vertex in shuffled[: family.random_starts]]
+    with errors_in(f"the starts of {problem.name}"):
+        return [problem.layout.parse_vertex(s, family.options.one_based) for s in family.starts]
+
+
+def titled(members: Iterable[Member], one_based: bool) -> list[tuple[ProblemEntry, Problem]]:
+    """Each problem once, under a title that no other has."""
+    distinct: dict[tuple[str, str], Member] = {}
+    sources_by_title: dict[str, dict[str, str]] = defaultdict(dict)
+    for member in members:
+        digest, title = member.problem.digest(), member.problem.title()
+        first = distinct.setdefault((digest, title), member)
+        if member.expected and first.expected != member.expected:
+            if first.expected:
+                raise InputError(f"{title} is expected to be both found and infeasible")
+            first = distinct[digest, title] = replace(first, expected=member.expected)
+        if member.random_starts > first.random_starts:
+            distinct[digest, title] = replace(first, random_starts=member.random_starts)
+        sources_by_title[title].setdefault(digest, member.source)
+    rows = []
+    for (digest, title), member in distinct.items():
+        prefix = title_prefixes(sources_by_title[title])[digest]
+        problem = member.problem
+        row = ProblemEntry(
+            problem=prefix + title,
+            problem_id=digest,
+            shown=prefix + problem.title(one_based),
+            instance=prefix + replace(problem, start=None, end=None).title(),
+            family=member.family,
+            expected=member.expected,
+            source=member.source,
+            random_starts=member.random_starts,
+        )
+        rows.append((row, problem))
+    return rows
+
+
+# The models of an experiment file, whose paths are relative to that file.
+
+
+@dataclass(frozen=True, eq=False)
+class _Anchored(Choice):
+    """It runs with full paths, and is stored as it was written, so that the files can move."""
+
+    written_command: str = ""
+
+    @property
+    def shown_options(self) -> dict[str, str]:
+        return super().shown_options | {"command": self.written_command}
+
+
+def models_from(folder: Path, lists: Iterable[str]) -> list[Choice]:
+    folder = folder.absolute()
+    with chdir(folder):
+        return [_anchored(choice) for choice in choose_models(lists, folder)]
+
+
+def _anchored(choice: Choice) -> Choice:
+    """Runs start in another folder, so an external solver's files need their full paths."""
+    if not files_named_by(choice.options.get("command")):
+        return choice
+    command = choice.options["command"]
+    program, *arguments = command_words(command)
+    name = os.path.basename(program)
+    # A program on the PATH may be elsewhere on a cluster's workers.
+    if command.startswith(name) and shutil.which(name) == program:
+        program = name
+    anchored = [os.path.abspath(word) if os.path.isfile(word) else word for word in arguments]
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    if anchored == arguments and (program == name or program in command):
+        return choice
+    options = {**choice.options, "command": join([program, *anchored])}
+    return _Anchored(choice.model, options, choice.text, choice.label, choice.file, command)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -109,3 +275,32 @@ class Plan:
             for setting, (of_column, column, choice) in product(settings, models):
                 key = RunKey(of_row, of_column, setting.seed, setting.repeat, setting.presolve)
                 yield PlannedRun(key, row, column, problem, choice, setting)
+
+
+DEFAULT_FAMILIES = (
+    Family(("8x8",), name="open"),
+    # Warnsdorff's rule gives up from here, although there is a tour.
+    Family(("8x8",), ProblemOptions(start="4,5"), name="open"),
+    Family(("4x4",), name="no tour"),
+    Family(("6x6", "8x8", "20x20"), ProblemOptions(closed=True), name="closed"),
+)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Paths among the problems are relative to `folder`, and those of models to `models_folder`."""
+
+    families: tuple[Family, ...] = DEFAULT_FAMILIES
+    models: tuple[str, ...] = DEFAULT_MODELS
+    seeds: tuple[int, ...] = (0,)
+    options: Values = field(default_factory=dict)  # only those that were given
+    folder: Path = Path()
+    models_folder: Path | None = None
+
+    def plan(self) -> Plan:
+        """Reads the problems and the models. Whatever is wrong with them is raised here."""
+        folder = self.models_folder
+        choices = models_from(folder, self.models) if folder else choose_models(self.models)
+        with chdir(self.folder):
+            members = [m for family in self.families for m in members_of(family, self.seeds[0])]
+        return Plan(members, choices, self.seeds, self.options)

@@ -11,7 +11,6 @@ from typing import NamedTuple, Self
 
 from models.model.solving import Status
 from runners._isolation.messages import Limits
-from runners._store.distinct_titles import without_prefix
 from runners._store.record import Record
 
 RowKey = tuple[str, str]
@@ -77,6 +76,7 @@ class Request:
     seeds: tuple[int, ...]
     presolve: bool
     limits: Limits
+    id: str = ""  # tells apart commands that run an outside program; see Record.request_id
 
     def seen_from(self, folder: Path) -> Self:
         """With relative sources, a file is still itself after it has moved with the folder."""
@@ -91,3 +91,26 @@ class Request:
         rows = tuple(replace(row, source=relative(row.source)) for row in self.rows)
         columns = tuple(replace(c, source=relative(c.source)) for c in self.columns)
         return replace(self, rows=rows, columns=columns)
+
+
+# Tells apart different problems that have one title.
+
+
+def title_prefixes(sources: dict[str, str]) -> dict[str, str]:
+    """From the source of each digest: the fewest folders that tell it apart, or else the digest."""
+    if len(sources) == 1:
+        return dict.fromkeys(sources, "")
+    folders = {digest: _folders(Path(source)) for digest, source in sources.items()}
+    for depth in range(1, max(map(len, folders.values())) + 1):
+        prefixes = {d: "".join(f"{p}/" for p in parts[-depth:]) for d, parts in folders.items()}
+        if len(set(prefixes.values())) == len(sources):
+            return prefixes
+    return {digest: f"{digest[:6]}/" for digest in sources}
+
+
+def without_prefix(title: str) -> str:
+    return title.rpartition("/")[2]
+
+
+def _folders(file: Path) -> list[str]:
+    return [part for part in file.parent.parts if part not in (file.anchor, "..")]

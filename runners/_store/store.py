@@ -5,22 +5,26 @@ import os
 import re
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
 
 from models.errors import InputError
 from models.model.gc_pause import collector_paused
 from models.problem.graph import Ints
 from runners._files import writing
 from runners._store.agreement import Verdict, judge
-from runners._store.current_runs import current_records
-from runners._store.json_lines import append_line, mend_last_line, read_lines, reader_of
-from runners._store.record import Certification, Record
+from runners._store.current_runs import Selection, select
+from runners._store.record import FORMAT, Certification, Record
 from runners._store.record_line import RecordReader, line_of, tour_in
 from runners._store.request import Request, RunKey, run_key
+from runners._terminal.messages import say
 
 RUNS = "runs.jsonl"
 REQUESTS = "requests.jsonl"
@@ -34,29 +38,29 @@ class Store:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
         self.attempts: dict[RunKey, list[Record]] = {}
-        self._requests: list[Request] = []
+        self.requests: list[Request] = []
         if folder:
             with collector_paused():
                 for record in read_lines(folder / RUNS, RecordReader()):
                     self._remember(record)
-            self._requests += read_lines(folder / REQUESTS, reader_of(Request))
+            self.requests += read_lines(folder / REQUESTS, reader_of(Request))
 
     def add_request(self, request: Request) -> None:
         if self.folder:
             request = request.seen_from(self.folder)
-        if self._requests[-1:] != [request]:
+        if self.requests[-1:] != [request]:
             if self.folder:
                 append_line(self.folder / REQUESTS, asdict(request))
-            self._requests.append(request)
+            self.requests.append(request)
 
     def add_run(self, record: Record, tour: Ints | None) -> None:
         if self.folder:
             append_line(self.folder / RUNS, line_of(record, tour))
         self._remember(record)
 
-    def current_records(self) -> list[Record]:
-        """The runs that reports show: superseded runs and old versions are left out."""
-        return current_records(self.attempts, self._requests)
+    def select(self) -> Selection:
+        """The runs that reports show."""
+        return select([(self.attempts, self.requests)])
 
     def judge(self, records: Iterable[Record]) -> Verdict:
         """Every stored certificate and tour is evidence, whether its run is current or not."""
@@ -132,6 +136,17 @@ def read_store(folder: Path) -> Store:
     return Store(folder)
 
 
+def read_folders(folders: Sequence[Path]) -> tuple[Verdict, Selection]:
+    """The runs that stand. Those that do not can still refute them."""
+    stores = list(map(read_store, folders))
+    selection = select([(store.attempts, store.requests) for store in stores])
+    if not selection.records:
+        raise InputError(f"there are no runs in {', '.join(map(str, folders))}")
+    certifications = [c for folder in folders for c in read_certifications(folder)]
+    tours = (run for store in stores for run in store.tours())
+    return judge(selection.records, certifications, tours), selection
+
+
 def read_certifications(folder: Path | str) -> list[Certification]:
     """The latest attempt at each problem."""
     attempts = read_lines(Path(folder, CERTIFICATES), reader_of(Certification))
@@ -155,3 +170,85 @@ def read_tours(folders: Iterable[Path], runs: Iterable[Record]) -> dict[str, lis
                 if len(tours) == len(wanted):
                     return tours
     return tours
+
+
+# Append-only files of one JSON object a line, which survive a kill or a full disk.
+
+
+Item = TypeVar("Item")
+
+
+def reader_of(kind: type[Item]) -> Callable[[dict[str, Any]], Item]:
+    """Keys that `kind` lacks are ignored: a later release may add some in the same format."""
+    return partial(msgspec.convert, type=kind)
+
+
+def read_lines(path: Path, convert: Callable[[dict[str, Any]], Item]) -> Iterator[Item]:
+    """Leaves out what `convert` cannot read, with a warning unless it is a torn last line."""
+    if not path.exists():
+        return
+    damaged = []
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                fields = json.loads(_without_tour(line).decode().removeprefix("\ufeff"))
+                if fields["format"] > FORMAT:
+                    raise InputError(
+                        f"{path} has format {fields['format']}, and this version of "
+                        f"knights-tour-lab reads format {FORMAT}: upgrade it"
+                    )
+                yield convert(fields)
+            except InputError:
+                raise
+            except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+                if line.endswith(b"\n") and line.strip():
+                    damaged.append(number)
+    if damaged:
+        others = f" and {len(damaged) - 1:,} more" if len(damaged) > 1 else ""
+        say(f"warning: {path}: left out line {damaged[0]}{others}, which could not be read")
+
+
+def _without_tour(line: bytes) -> bytes:
+    """No reader wants the tour that ends a run's line, and parsing it is most of the work."""
+    head, key, tour = line.rpartition(b', "tour": [')
+    return head + b"}" if key and tour.translate(None, b"0123456789[], ") == b"}\n" else line
+
+
+def append_line(path: Path, fields: Mapping[str, Any]) -> None:
+    """The line is on the disk when this returns. If it fails, the file is as it was."""
+    line = memoryview(json.dumps({"format": FORMAT, **fields}).encode() + b"\n")
+    try:
+        with path.open("ab", buffering=0) as file:
+            size = file.seek(0, os.SEEK_END)
+            try:
+                while line:
+                    line = line[file.write(line) :]
+                os.fsync(file.fileno())
+            except OSError:
+                with suppress(OSError):
+                    file.truncate(size)
+                raise
+    except OSError as error:
+        advice = "The runs stored so far are safe, and the same command resumes"
+        raise OSError(error.errno, f"cannot write {path}: {error.strerror}. {advice}") from None
+
+
+def mend_last_line(path: Path) -> None:
+    """Ends a last line that lacks only its newline, and cuts off one that is torn."""
+    if not path.exists():
+        return
+    with path.open("r+b") as file:
+        if file.seek(0, os.SEEK_END) == 0:
+            return
+        file.seek(-1, os.SEEK_END)
+        if file.read(1) == b"\n":
+            return
+        file.seek(0)
+        tail = next(line for line in file if not line.endswith(b"\n"))
+        size = file.seek(0, os.SEEK_END)
+        try:
+            json.loads(tail)
+        except ValueError:
+            file.truncate(size - len(tail))
+        else:
+            file.write(b"\n")

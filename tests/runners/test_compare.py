@@ -11,8 +11,8 @@ import pytest
 from models.checker import find_fault
 from models.errors import InputError
 from runners import compare as compare_module
-from runners._experiment.experiment import Experiment
-from runners._experiment.progress import Meter
+from runners._experiment.campaign import Meter
+from runners._experiment.plan import Experiment
 from runners._store.store import read_certifications
 from tests.oracle import board, checked_outcome
 from tests.watching import MISBEHAVING, is_gone, stored_lines, wait_until

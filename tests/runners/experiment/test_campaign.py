@@ -15,8 +15,7 @@ from models.errors import InputError
 from models.formats.loading import ProblemOptions
 from models.model.solving import Status
 from runners._experiment.campaign import Campaign
-from runners._experiment.experiment import Experiment
-from runners._experiment.family import Family
+from runners._experiment.plan import Experiment, Family
 from runners._experiment.workers import Finished
 from runners._run.checked_run import RunResult
 from runners._store.record_line import line_of
@@ -76,7 +75,7 @@ def compare(out):
 
 
 def read_records(folder):
-    return read_store(folder).current_records()
+    return read_store(folder).select().records
 
 
 def untitled(record):

@@ -10,8 +10,7 @@ import pytest
 from models.errors import InputError
 from runners._experiment import cluster
 from runners._experiment.campaign import Campaign
-from runners._experiment.experiment import Experiment
-from runners._experiment.family import Family
+from runners._experiment.plan import Experiment, Family
 from runners._store.store import Store, open_store
 from tests.watching import MISBEHAVING, is_gone, stored_lines, wait_until
 

@@ -5,9 +5,8 @@ import pytest
 
 from models.errors import InputError
 from models.model.command import command_words
-from runners._experiment.experiment import Experiment
 from runners._experiment.experiment_file import read_experiment
-from runners._experiment.family import Family, members_of
+from runners._experiment.plan import Experiment, Family, members_of
 
 ROOT = Path(__file__).resolve().parents[3]
 FAMILY = '[[family]]\nproblems = ["5"]\n'

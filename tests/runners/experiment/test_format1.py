@@ -14,7 +14,7 @@ FORMAT1 = Path(__file__).parents[2] / "released" / "fixtures" / "skips"
 
 
 def test_the_runs_are_read_and_reported(tmp_path, monkeypatch, capsys):
-    records = read_store(FORMAT1).current_records()
+    records = read_store(FORMAT1).select().records
     assert [(run.problem, run.label, run.status, run.skipped) for run in records] == [
         ("21x21 open from 1,1", "plain", "timeout", False),
         ("21x21 open from 1,1", "ties by roth", "found", False),

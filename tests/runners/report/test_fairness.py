@@ -51,7 +51,7 @@ def test_the_releases_flow_runs_are_marked_in_every_format_and_have_no_formula(t
         assert text.count(cell) == 3
         assert "none was called" in text
         assert "SciPy max flow" not in text
-    assert comparison_text(read_store(file).current_records()).count("1.00†*") == 3
+    assert comparison_text(read_store(file).select().records).count("1.00†*") == 3
 
 
 CALLED = {"sat_calls": 3, "solver": "minisat22"}

@@ -1,7 +1,7 @@
 import pytest
 
 from models.errors import InputError
-from runners._report.selection import merge
+from runners._store.current_runs import _merged as merge
 from tests.runners.report.made_up_runs import (
     MACHINE,
     read_csv,
@@ -21,9 +21,9 @@ def test_merging_keeps_the_newest_version_and_the_higher_limit():
     old = run("p", "a", model_version="old", finished="2024")
     low = run("p", "b", "timeout", time_limit=1.0)
     kept = [run("p", "a"), run("p", "b"), run("p", "b", 2.0)]
-    records, warnings = merge([kept, [old, low]])
+    records, outdated = merge([kept, [old, low]])
     assert records == kept
-    assert "1 run of an older version of a" in warnings[0]
+    assert outdated == [old]
 
 
 def test_merging_gives_a_problem_one_title():

@@ -5,7 +5,7 @@ from runners._report.plots import progress_plot
 from runners._report.prose import verdict_sentences
 from runners._report.tables import value_table
 from runners._store.agreement import judge
-from runners._store.changed_limits import under_limits
+from runners._store.current_runs import under_limits
 from tests.runners.report.made_up_runs import grid, run
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from runners._isolation.messages import Limits
-from runners._store.changed_limits import under_limits
+from runners._store.current_runs import under_limits
 from tests.runners.report.made_up_runs import run
 
 

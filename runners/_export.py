@@ -118,7 +118,7 @@ class Export:
         try:
             subject = subject_of(problem, model)
             statement, variables = model.build(subject, choice.options, run, for_any_solver=True)
-            if statement.refinement:
+            if statement.refinement or getattr(statement, "propagator", None):
                 raise Unsupported(_LAZY)
             statement.check_literals()
         except Unsupported as error:

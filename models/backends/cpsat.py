@@ -6,8 +6,9 @@ imports it only where it is used.
 
 import errno
 import math
+import re
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from operator import invert
@@ -39,6 +40,8 @@ _KEEP_EVERY_SOLUTION = (
     *("random_seed", "log_search_progress", "search_branching", "linearization_level"),
     *("cp_model_presolve", "cp_model_probing_level", "symmetry_level"),
 )
+# The fields that hold variables or literals, in the text of a constraint of any kind.
+_MENTION = re.compile(r"\b(?:vars|\w*literals?|f_direct|f_inverse): (-?\d+)")
 # A listing's first restart waits for this many repeats. After it, auxiliary variables are known to
 # be free, and a tour that has begun to return is likely to go on.
 _REPEATS_BEFORE_RESTART = 50
@@ -68,6 +71,10 @@ class CpSat(Statement):
 
     def _counts(self) -> tuple[int, int]:
         return len(self.model.proto.variables), len(self.model.proto.constraints)
+
+    def variables_of(self, constraint: int) -> Iterable[int]:
+        mentions = _MENTION.findall(str(self.model.proto.constraints[constraint]))
+        return [max(literal, ~literal) for literal in map(int, mentions)]
 
     @contextmanager
     def _discarding(self) -> Iterator[None]:

@@ -3,7 +3,7 @@
 import io
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import (
     AbstractContextManager,
     contextmanager,
@@ -108,6 +108,10 @@ class Statement(ABC):
         if "cuts" not in self.families:
             self.families.append("cuts")
         self.refinement = refinement
+
+    @abstractmethod
+    def variables_of(self, constraint: int) -> Iterable[int]:
+        """The numbers of the variables that occur in the constraint with that index."""
 
     @abstractmethod
     def _counts(self) -> tuple[int, int]:

@@ -50,6 +50,9 @@ class Mip(Statement):
     def _counts(self) -> tuple[int, int]:
         return len(self.model.variable), len(self.model.constraint)
 
+    def variables_of(self, constraint: int) -> Iterable[int]:
+        return list(self.model.constraint[constraint].var_index)
+
     @contextmanager
     def _discarding(self) -> Iterator[None]:
         first = len(self.model.constraint)

@@ -30,7 +30,7 @@ from models.encodings.parts import (
 )
 
 
-@cnf_model(defaults={"branch": "low-true"})
+@cnf_model
 def sat_adder(
     cnf: Formula,
     graph: Graph,

@@ -56,7 +56,7 @@ def _check_moduli(options: Mapping[str, Any]) -> None:
             raise InputError(f"the moduli must be coprime, and {a} and {b} share a factor")
 
 
-@cnf_model(defaults={"branch": "low-true"}, validate=_check_moduli)
+@cnf_model(validate=_check_moduli)
 def sat_crt(
     cnf: Formula,
     graph: Graph,

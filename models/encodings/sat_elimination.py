@@ -26,7 +26,7 @@ from models import Arcs, Formula, Graph, cnf_model
 from models.encodings.parts import Implied, Root, Symmetry, rooted_arcs
 
 
-@cnf_model(defaults={"branch": "low-false"})
+@cnf_model
 def sat_elimination(
     cnf: Formula,
     graph: Graph,

@@ -1,6 +1,7 @@
 """The SAT back end: solves an encoding's formula, lists its tours, and exports it."""
 
 from collections.abc import Callable, Collection, Generator, Mapping, Sequence
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, overload
@@ -9,9 +10,10 @@ from models.backends.encoding import DROP, Encoding, Legend
 from models.backends.question import FOR_EVERY_ENCODING
 from models.backends.sat import dimacs
 from models.backends.sat.formula import AT_MOST_ONE, Formula
+from models.backends.sat.solver_options import CONFIGURABLE_SOLVERS, option_ranges, read_setting
 from models.backends.sat.solvers import BRANCHINGS, INCREMENTAL_SOLVERS, SOLVERS, UsesSatSolver
 from models.backends.sat.solving import Solving, assignment, descent, to_the_end
-from models.errors import GaveUp, InputError
+from models.errors import GaveUp, InputError, unknown
 from models.model.declaration import Offer, Options, Subject, declare
 from models.model.gc_pause import collector_paused
 from models.model.options import Option
@@ -24,13 +26,16 @@ class CnfModel(UsesSatSolver, Encoding[Formula]):
     driver_options: ClassVar[Mapping[str, Option]] = {
         "amo": Option("auto", str, tuple(AT_MOST_ONE), "the at-most-one encoding"),
         "drop": DROP,
-        "solver": Option("cadical195", str, SOLVERS, "the SAT solver"),
+        "solver": Option(
+            "cadical195", str, SOLVERS, "the SAT solver; its own options pass too, like chrono=0"
+        ),
         "branch": Option("solver", str, tuple(BRANCHINGS), "CaDiCaL's first variable and value"),
+        "max-conflicts": Option(None, int, help="give up after so many conflicts in all"),
         "command": Option(None, str, help="a DIMACS solver program, to run in its place"),
     }
     driver_handles = FOR_EVERY_ENCODING
     reserved_options = ("label", "command")
-    solver_options = ("solver", "branch", "command", "version")
+    solver_options = ("solver", "branch", "max-conflicts", "command", "version")
     export_formats: ClassVar[Mapping[str, str]] = dict.fromkeys((".cnf", ".dimacs", ""), "DIMACS")
     explained_formats: ClassVar[Mapping[str, str]] = {
         ".txt": "explained",
@@ -49,13 +54,51 @@ class CnfModel(UsesSatSolver, Encoding[Formula]):
             if "branch" in typed and options["branch"] != "solver":
                 raise InputError("branch= works only with the built-in cadical solvers")
             options["branch"] = "solver"
+        self._check_max_conflicts(options)
+        for name in sorted(options.keys() - self.options.keys()):
+            if name not in option_ranges(options["solver"]):
+                raise self._no_such_option(name, options)
+            options[name] = read_setting(options["solver"], name, options[name])
         return options
+
+    def resolve_other(self, name: str, text: str) -> dict[str, Any]:
+        """It is read once the solver is known."""
+        return {name.replace("_", "-"): text}
+
+    def _no_such_option(self, name: str, options: Options) -> InputError:
+        solvers = [solver for solver in CONFIGURABLE_SOLVERS if name in option_ranges(solver)]
+        if solvers and options["command"]:
+            return InputError(f"{name}= is for a built-in solver: put it in the command instead")
+        if solvers:
+            return InputError(
+                f"{options['solver']} has no option {name}; it needs solver={' or '.join(solvers)}"
+            )
+        own, passed_on = [*self.options, "label"], option_ranges(options["solver"])
+        if get_close_matches(name, passed_on) and not get_close_matches(name, own):
+            return unknown("option", name, [*own, *passed_on])
+        return unknown("option", name, own)
+
+    def _check_max_conflicts(self, options: Options) -> None:
+        most = self.driver_option(options, "max-conflicts")
+        if most is not None and most < 1:
+            raise InputError(f"max-conflicts takes 1 or more, not {most}")
+        if most is not None and options["solver"] not in INCREMENTAL_SOLVERS:
+            solver = options["solver"] or "an outside program"
+            raise InputError(f"max-conflicts= needs a count of conflicts, and {solver} gives none")
+
+    def _settings(self, options: Options) -> dict[str, float]:
+        """The solver's own options."""
+        passed_on = {name: options[name] for name in sorted(options.keys() - self.options.keys())}
+        return BRANCHINGS[options["branch"]] | passed_on
+
+    def of_statement(self, options: Options) -> Options:
+        return {k: value for k, value in super().of_statement(options).items() if k in self.options}
 
     def new_statement(self, options: Options, dropped: Collection[str]) -> Formula:
         return Formula(options["amo"], dropped, options.get("solver"))
 
     def solver_setup(self, options: Options) -> tuple[str, Options]:
-        return super().solver_setup(options)[0], BRANCHINGS[options["branch"]]
+        return super().solver_setup(options)[0], self._settings(options)
 
     def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
         with collector_paused():
@@ -84,8 +127,9 @@ class CnfModel(UsesSatSolver, Encoding[Formula]):
     ) -> tuple[Solving, TourVariables]:
         run.record(sat_calls=run.statistics.get("sat_calls", 0))
         formula, variables = self.build(subject, options, run)
-        settings = BRANCHINGS[options["branch"]]
-        return Solving(formula, run, options["solver"], options["command"], settings), variables
+        settings, most = self._settings(options), self.driver_option(options, "max-conflicts")
+        solving = Solving(formula, run, options["solver"], options["command"], settings, most)
+        return solving, variables
 
     def formats_for(self, problem: Problem, explain: bool) -> Mapping[str, str]:
         if not problem.objective:

@@ -12,8 +12,7 @@ import numpy as np
 
 from models.backends.encoding import ONE_DIRECTION, Statement
 from models.backends.question import Question
-from models.backends.sat.solvers import CARDINALITY_SOLVERS, PROPAGATOR_SOLVER
-from models.errors import Unsupported
+from models.backends.sat.solvers import CARDINALITY_SOLVERS
 from models.model.tour_variables import Arcs, Edges, Value
 from models.problem.graph import Graph
 
@@ -52,6 +51,9 @@ class Formula(Statement):
 
     def _counts(self) -> tuple[int, int]:
         return self.top, len(self.clauses)
+
+    def variables_of(self, constraint: int) -> Iterable[int]:
+        return map(abs, self.clauses[constraint])
 
     @contextmanager
     def _discarding(self) -> Iterator[None]:
@@ -227,8 +229,6 @@ class Formula(Statement):
 
     def attach(self, propagator: Any, observed: Iterable[int]) -> None:
         """Has the solver call a `pysat.engines.Propagator` as it assigns these variables."""
-        if self._solver != PROPAGATOR_SOLVER:
-            raise Unsupported(f"its propagator works with solver={PROPAGATOR_SOLVER} alone")
         self.propagator = propagator, _ints(observed)
 
     def accepts(self, literals: Iterable[int]) -> bool:

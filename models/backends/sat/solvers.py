@@ -32,7 +32,7 @@ PROPAGATOR_SOLVER = "cadical195"
 
 # Until it has learnt better, CaDiCaL sets the highest variable to true. An encoding numbers its
 # tour variables first, and the rest follow from them, so the lowest is often the better start.
-BRANCHINGS = {
+BRANCHINGS: dict[str, dict[str, float]] = {
     "solver": {},
     "low-true": {"reverse": 1},
     "low-false": {"reverse": 1, "phase": 0},
@@ -86,12 +86,13 @@ def engine_of(solver: str) -> str:
     return next((engine for name, engine in _ENGINES.items() if name in solver.lower()), "")
 
 
-def new_solver(name: str, settings: Mapping[str, int] | None = None) -> Any:
+def new_solver(name: str, settings: Mapping[str, float] | None = None) -> Any:
     from pysat.solvers import Solver
 
     solver = Solver(name=name)
-    if settings:
-        solver.configure(dict(settings))
+    # Glucose takes only one setting of each call.
+    for option, value in (settings or {}).items():
+        solver.configure({option: value})
     return solver
 
 

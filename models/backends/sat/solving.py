@@ -11,8 +11,14 @@ from typing import Any, TypeVar
 
 from models.backends.sat.dimacs import run_program
 from models.backends.sat.formula import Formula
-from models.backends.sat.solvers import INCREMENTAL_SOLVERS, engine_of, new_solver, search_effort
-from models.errors import GaveUp
+from models.backends.sat.solvers import (
+    INCREMENTAL_SOLVERS,
+    PROPAGATOR_SOLVER,
+    engine_of,
+    new_solver,
+    search_effort,
+)
+from models.errors import GaveUp, Unsupported
 from models.model.gc_pause import collector_paused
 from models.model.run import Run
 from models.model.tour_variables import Value
@@ -45,7 +51,7 @@ class Solving:
         run: Run,
         solver: str,
         command: str | None = None,
-        settings: Mapping[str, int] | None = None,
+        settings: Mapping[str, float] | None = None,
         max_conflicts: int | None = None,
     ) -> None:
         self.formula, self.command = formula, command
@@ -177,6 +183,8 @@ class Solving:
         if self.command:
             formula.check_literals()
         if formula.propagator:
+            if self._name != PROPAGATOR_SOLVER:
+                raise Unsupported(f"its propagator works with solver={PROPAGATOR_SOLVER} alone")
             (propagator, observed), formula.propagator = formula.propagator, None
             self._solver.connect_propagator(propagator)
             for variable in observed:

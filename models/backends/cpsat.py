@@ -210,29 +210,29 @@ class CpSatModel(Encoding[CpSat]):
         run.record(solver="CP-SAT", **builder.size())
         solver = self._solver(options, run.seed, run.wants_all)
         run.built()
+        effort = _Effort(solver)
         if run.wants_all:
             reversible = self.takes == "graph" and isinstance(variables, Arcs)
             lister = _Lister(variables, offer, reversible)
-            status = lister.list_tours(solver, builder.model)
-            run.record(conflicts=lister.conflicts, branches=lister.branches)
+            status = lister.list_tours(effort, builder.model)
             answered = not lister.wants_more or status in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
         elif builder.costs or (
             builder.model.has_objective() and not solver.parameters.stop_after_first_solution
         ):
             run.wants_best = True
             solver.parameters.enumerate_all_solutions = False
-            status = _improve(solver, builder, run, lambda value: offer(variables.decode(value)))
-            run.record(conflicts=solver.num_conflicts, branches=solver.num_branches)
+            status = _improve(effort, builder, run, lambda value: offer(variables.decode(value)))
             # Under a gap limit, CP-SAT says OPTIMAL of a tour that is only near its bound.
             gap = abs(solver.objective_value - solver.best_objective_bound)
             answered = status == cp_model.INFEASIBLE or (status == cp_model.OPTIMAL and gap <= 1e-4)
         else:
             solver.parameters.enumerate_all_solutions = False
             status = solver.solve(builder.model)
-            run.record(conflicts=solver.num_conflicts, branches=solver.num_branches)
+            effort.add_last_solve()
             if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
                 offer(variables.decode(solver.value))
             answered = status != cp_model.UNKNOWN
+        run.record(conflicts=effort.conflicts, branches=effort.branches)
         if status == cp_model.MODEL_INVALID:
             raise ValueError(f"CP-SAT refuses the model: {solver.solution_info()}")
         if not answered:
@@ -341,31 +341,63 @@ def add_strategy(model: Any, search: str, decisions: Sequence[Any]) -> None:
 # The searches that hear of each solution.
 
 
-def _solve_calling(solver: Any, model: Any, take: Callable[[Any], bool]) -> Any:
-    """Hands `take` each solution for as long as it returns True. Returns CP-SAT's status."""
-    from ortools.sat.python.cp_model import CpSolverSolutionCallback
+class _Effort:
+    """Holds a search to the limits among CP-SAT's parameters, over all of its solves.
 
-    class Callback(CpSolverSolutionCallback):
-        goes_on = True
-        error: BaseException | None = None
+    Left to itself, CP-SAT renews its limit on conflicts after each solution.
+    """
 
-        def on_solution_callback(self) -> None:
-            # An exception must not pass through the solver's C++ frames.
-            try:
-                self.goes_on = self.goes_on and take(self)
-            except BaseException as error:
-                self.goes_on, self.error = False, error
-            if not self.goes_on:
-                self.stop_search()
+    def __init__(self, solver: Any) -> None:
+        self.solver = solver
+        self.conflicts = self.branches = 0
+        self._most_conflicts = solver.parameters.max_number_of_conflicts
 
-    callback = Callback()
-    status = solver.solve(model, callback)
-    if callback.error:
-        raise callback.error
-    return status
+    def solve(self, model: Any, take: Callable[[Any], bool]) -> Any:
+        """Hands `take` each solution for as long as it returns True. Returns CP-SAT's status."""
+        from ortools.sat.python import cp_model
+
+        conflicts_left = self._most_conflicts - self.conflicts
+
+        class SolutionCallback(cp_model.CpSolverSolutionCallback):
+            goes_on = True
+            error: BaseException | None = None
+
+            def on_solution_callback(self) -> None:
+                # An exception must not pass through the solver's C++ frames.
+                try:
+                    is_within = self.goes_on and self.num_conflicts <= conflicts_left
+                    self.goes_on = is_within and take(self)
+                except BaseException as error:
+                    self.goes_on, self.error = False, error
+                if not self.goes_on:
+                    self.stop_search()
+
+        callback = SolutionCallback()
+        status = self.solver.solve(model, callback)
+        self.add_last_solve()
+        if callback.error:
+            raise callback.error
+        return cp_model.UNKNOWN if self.conflicts > self._most_conflicts else status
+
+    def add_last_solve(self) -> None:
+        """The next solve has only what is then left of each limit."""
+        solver, limits = self.solver, self.solver.parameters
+        self.conflicts += solver.num_conflicts
+        self.branches += solver.num_branches
+        limits.max_number_of_conflicts = max(self._most_conflicts - self.conflicts, 0)
+        limits.max_time_in_seconds = max(limits.max_time_in_seconds - solver.wall_time, 0)
+        limits.max_deterministic_time = max(
+            limits.max_deterministic_time - solver.deterministic_time, 0
+        )
+
+    @property
+    def is_spent(self) -> bool:
+        limits = self.solver.parameters
+        has_time = limits.max_time_in_seconds > 0 and limits.max_deterministic_time > 0
+        return not has_time or self.conflicts > self._most_conflicts
 
 
-def _improve(solver: Any, builder: CpSat, run: Run, offer: Callable[[Value], bool]) -> Any:
+def _improve(effort: _Effort, builder: CpSat, run: Run, offer: Callable[[Value], bool]) -> Any:
     """Passes on each better tour and bound as CP-SAT finds it, so that a limit loses neither.
 
     The checker cannot count an encoding's own objective, so that is only a statistic.
@@ -386,10 +418,10 @@ def _improve(solver: Any, builder: CpSat, run: Run, offer: Callable[[Value], boo
             run.record(own_objective=solution.objective_value)
         return True
 
-    solver.best_bound_callback = take_bound
-    status = _solve_calling(solver, builder.model, take)
+    effort.solver.best_bound_callback = take_bound
+    status = effort.solve(builder.model, take)
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        take_bound(solver.best_objective_bound)
+        take_bound(effort.solver.best_objective_bound)
     return status
 
 
@@ -402,25 +434,22 @@ class _Lister:
 
     def __init__(self, variables: TourVariables, offer: Offer, reversible: bool) -> None:
         self.wants_more = True
-        self.conflicts = self.branches = 0
         self._variables, self._offer, self._reversible = variables, offer, reversible
         self._blocked = self._repeats = 0
         self._unblocked: set[tuple[tuple[int, int], ...]] = set()
 
-    def list_tours(self, solver: Any, model: Any) -> Any:
+    def list_tours(self, effort: _Effort, model: Any) -> Any:
         """Offers tours for as long as they are wanted, and returns CP-SAT's last status."""
         # With several workers, solutions are repeated; with an objective, only better ones come.
-        solver.parameters.merge_text_format(
+        effort.solver.parameters.merge_text_format(
             "enumerate_all_solutions: true stop_after_first_solution: false "
             "num_workers: 1 num_search_workers: 0"
         )
         model.clear_objective()
         while True:
             self._repeats = 0
-            status = _solve_calling(solver, model, self._take)
-            self.conflicts += solver.num_conflicts
-            self.branches += solver.num_branches
-            if not (self.wants_more and self._needs_restart):
+            status = effort.solve(model, self._take)
+            if effort.is_spent or not (self.wants_more and self._needs_restart):
                 return status
             for pairs in self._unblocked:
                 self._block(model, pairs)

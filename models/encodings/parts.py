@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Protocol
 import numpy as np
 
 from models import Arcs, Formula, Graph, Problem
-from models.kernels.ordering import close_order
+from models.kernels.ordering import close_order, eliminated
 from models.kernels.two_factor import cycles_of, links_of, merge_subtours
 from models.model.tour_variables import Pair, Value
 from models.problem.graph import Ints
@@ -27,6 +27,7 @@ __all__ = [
     "Symmetry",
     "candidates",
     "count_along",
+    "eliminated",
     "fix_parities",
     "fixed_steps",
     "is_reversible",

@@ -19,11 +19,8 @@ Source       Rankooh and Rintanen, AAAI 2022, doi:10.1609/aaai.v36i5.20530; for 
              cycles, Zhou, CP 2024
 """
 
-from collections.abc import Iterator
-from heapq import heapify, heappop, heappush
-
 from models import Arcs, Formula, Graph, cnf_model
-from models.encodings.parts import Implied, Root, Symmetry, rooted_arcs
+from models.encodings.parts import Implied, Root, Symmetry, eliminated, rooted_arcs
 
 
 @cnf_model
@@ -42,9 +39,9 @@ def sat_elimination(
     through the root.
     """
     arcs, first = rooted_arcs(cnf, graph, root, symmetry, implied)
-    eliminated = list(_eliminate(graph, first))
+    order = list(eliminated(graph, without=first))
     path: list[dict[int, int]] = [{} for _ in range(graph.n)]
-    for v, around in eliminated:
+    for v, around in order:
         meaning = "a path to, and a path from, each neighbour that it has when it is eliminated"
         variables = iter(cnf.vertex_variables(v, 2 * len(around), meaning))
         for u in around:
@@ -53,27 +50,11 @@ def sat_elimination(
     with cnf.family("arcs are paths"):
         cnf.extend([-arc, path[u][v]] for (u, v), arc in arcs.items() if first not in (u, v))
     with cnf.family("shortcuts"):
-        for v, around in eliminated:
+        for v, around in order:
             onward = [(w, -path[v][w]) for w in around]
             for u in around:
                 from_u, not_in = path[u], -path[u][v]
                 cnf.extend([[not_in, not_out, from_u[w]] for w, not_out in onward if w != u])
     with cnf.family("no return"):
-        cnf.extend([-path[u][v], -path[v][u]] for v, around in eliminated for u in around)
+        cnf.extend([-path[u][v], -path[v][u]] for v, around in order for u in around)
     return arcs
-
-
-def _eliminate(graph: Graph, root: int) -> Iterator[tuple[int, list[int]]]:
-    """Each vertex but the root, with the neighbours that it has when its turn comes."""
-    remaining = {v: set(others) - {root} for v, others in enumerate(graph.neighbours) if v != root}
-    queue = [(len(around), v) for v, around in remaining.items()]
-    heapify(queue)
-    while queue:
-        degree, v = heappop(queue)
-        if v in remaining and degree == len(remaining[v]):
-            around = remaining.pop(v)
-            for u in around:
-                remaining[u] |= around
-                remaining[u] -= {u, v}
-                heappush(queue, (len(remaining[u]), u))
-            yield v, sorted(around)

@@ -29,7 +29,8 @@ class CnfModel(UsesSatSolver, Encoding[Formula]):
         "solver": Option(
             "cadical195", str, SOLVERS, "the SAT solver; its own options pass too, like chrono=0"
         ),
-        "branch": Option("solver", str, tuple(BRANCHINGS), "CaDiCaL's first variable and value"),
+        # One default for all, or a table would compare tunings. See results/branching.
+        "branch": Option("low-true", str, tuple(BRANCHINGS), "CaDiCaL's first variable and value"),
         "max-conflicts": Option(None, int, help="give up after so many conflicts in all"),
         "command": Option(None, str, help="a DIMACS solver program, to run in its place"),
     }
@@ -73,10 +74,11 @@ class CnfModel(UsesSatSolver, Encoding[Formula]):
             return InputError(
                 f"{options['solver']} has no option {name}; it needs solver={' or '.join(solvers)}"
             )
-        own, passed_on = [*self.options, "label"], option_ranges(options["solver"])
-        if get_close_matches(name, passed_on) and not get_close_matches(name, own):
-            return unknown("option", name, [*own, *passed_on])
-        return unknown("option", name, own)
+        own = [*self.options, "label"]
+        everything = [*own, *option_ranges(options["solver"])]
+        # The solver's options are too many to list.
+        is_near_own = set(get_close_matches(name, everything, n=1)) <= set(own)
+        return unknown("option", name, own if is_near_own else everything)
 
     def _check_max_conflicts(self, options: Options) -> None:
         most = self.driver_option(options, "max-conflicts")

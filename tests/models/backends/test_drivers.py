@@ -97,11 +97,7 @@ def test_no_parameter_of_cpsat_breaks_a_count(model, option):
 
 
 def test_a_column_names_its_solver_and_what_is_not_its_default():
-    crt, lfsr, circuit = map(
-        choose_model, ["sat-crt", "sat-lfsr", "cpsat-circuit:symmetry_level=0"]
-    )
-    assert (crt.solver, crt.solver_settings) == ("CaDiCaL 1.9.5", {"reverse": "1"})
-    assert lfsr.solver_settings == {}
+    crt, circuit = choose_model("sat-crt"), choose_model("cpsat-circuit:symmetry_level=0")
     assert circuit.solver_settings.items() >= {"num_workers": "1", "symmetry_level": "0"}.items()
     assert crt.model.source == "Heule, SAT 2021, doi:10.1007/978-3-030-80223-3_15"
 

@@ -10,7 +10,7 @@ crosses, so a Hamiltonian cycle weighs at least twice the sum of those weights. 
 supply that much, there is no cycle (Farkas's lemma).
 """
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,8 +25,9 @@ from models.problem.graph import Graph, Ints
 Floats = NDArray[np.float64]
 
 _TINY = 1e-6
-# Subtours are sought among the edges of which more than this is taken.
-_LEAST_PARTS = (_TINY, 0.4, 0.7)
+_MOST_ROUNDS = 30
+# Where all subtours can be merged, round after round, there is most likely a cycle.
+_MOST_ROUNDS_WITHOUT_AN_OBSTACLE = 3
 # Dual values lie between -1 and 1, so no sum of weights leaves 64 bits. Small weights come first.
 _SCALES = (*range(1, 16), *(2**power for power in range(4, 25)))
 # Work, in the units of turns.py, for each edge of a program and of each of its iterations.
@@ -43,28 +44,31 @@ class Weights(NamedTuple):
 
 
 def refute_by_relaxation(
-    graph: Graph, required: Sequence[tuple[int, int]] = (), most_rounds: int = 30
+    graph: Graph, required: Sequence[tuple[int, int]] = ()
 ) -> Generator[int, None, Weights]:
     """Yields its work, and returns weights that rule out every cycle. Otherwise it gives up.
 
     A cycle must take the `required` edges, each given as (u, v) with u < v.
     """
     program = _Relaxation(graph, required)
-    for _ in range(most_rounds):
+    without_an_obstacle = 0
+    for _ in range(_MOST_ROUNDS):
         result = program.solve()
         if not result.success:
             return program.rounded_weights()
-        if not program.add_cuts(result.x):
+        subtour_of, group_of = _subtours(graph.n, graph.edge_array, result.x)
+        without_an_obstacle += not group_of.any()
+        if not subtour_of.any() or without_an_obstacle > _MOST_ROUNDS_WITHOUT_AN_OBSTACLE:
             break
+        program.add_cuts(group_of)
+        program.add_cuts(subtour_of)
         yield len(result.x) * (_BUILDING_WORK + _ITERATION_WORK * result.nit)
     raise GaveUp("the linear program has a solution")
 
 
-def refuting_weights(
-    graph: Graph, required: Sequence[tuple[int, int]], most_rounds: int
-) -> Weights | None:
+def refuting_weights(graph: Graph, required: Sequence[tuple[int, int]] = ()) -> Weights | None:
     """The same, without turns. None says nothing."""
-    rounds = refute_by_relaxation(graph, required, most_rounds)
+    rounds = refute_by_relaxation(graph, required)
     try:
         while True:
             next(rounds)
@@ -73,6 +77,25 @@ def refuting_weights(
         return weights
     except GaveUp:
         return None
+
+
+def _subtours(n: int, edges: Ints, taken: Floats) -> tuple[Ints, Ints]:
+    """For each vertex, the number of its subtour, and of its group of subtours that can be merged.
+
+    Two can be merged if one takes a-b, the other takes c-d, and b-c and d-a are edges. A cut around
+    a whole group is a real obstacle: with these cuts a few rounds do the work of dozens.
+    """
+
+    def matrix(pairs: Ints) -> Any:
+        upper = csr_array((np.ones(len(pairs)), tuple(pairs.T)), (n, n))
+        return upper + upper.T
+
+    is_edge, is_taken = matrix(edges), matrix(edges[taken > _TINY])
+    can_merge = (is_taken @ is_edge @ is_taken).multiply(is_edge)
+    return (
+        connected_components(is_taken, directed=False)[1],
+        connected_components(is_taken + can_merge, directed=False)[1],
+    )
 
 
 class _Relaxation:
@@ -95,25 +118,17 @@ class _Relaxation:
         cost = -self.across_cut.sum(axis=0)
         return _minimise(cost, self.at_vertex, self.across_cut, self.bounds)
 
-    def add_cuts(self, taken: Floats) -> bool:
-        """Adds cuts that less than two edges cross in all, and says whether there were any."""
-        known = len(self.cuts)
-        for part_of in self._partitions(taken):
-            sides = part_of[self.edges]
-            (crossing,) = np.nonzero(sides[:, 0] != sides[:, 1])
-            entries = sides[crossing].ravel(), crossing.repeat(2)
-            shape = part_of.max() + 1, len(taken)
-            rows = csr_array((np.ones(2 * len(crossing), dtype=np.int64), entries), shape)
-            broken = np.flatnonzero((rows @ taken < 2 - _TINY) & part_of.any())
-            self.cuts += [np.flatnonzero(part_of == part) for part in broken]
-            self.across_cut = vstack([self.across_cut, rows[broken]])
-        return len(self.cuts) > known
-
-    def _partitions(self, taken: Floats) -> Iterator[Ints]:
-        for least in _LEAST_PARTS:
-            u, v = self.edges[taken > least].T
-            support = csr_array((np.ones(len(u)), (u, v)), (self.n, self.n))
-            yield connected_components(support, directed=False)[1]
+    def add_cuts(self, part_of: Ints) -> None:
+        """One around each part, if there are several."""
+        parts = part_of.max() + 1
+        if parts == 1:
+            return
+        sides = part_of[self.edges]
+        (crossing,) = np.nonzero(sides[:, 0] != sides[:, 1])
+        entries = sides[crossing].ravel(), crossing.repeat(2)
+        rows = csr_array((np.ones(2 * len(crossing), np.int64), entries), (parts, len(self.edges)))
+        self.cuts += [np.flatnonzero(part_of == part) for part in range(parts)]
+        self.across_cut = vstack([self.across_cut, rows])
 
     def rounded_weights(self) -> Weights:
         """Rounds the dual values ever more finely, until they give a contradiction."""

@@ -37,9 +37,8 @@ PROOF_DIGEST = f"c {PROOF} has the SHA-256 digest "
 
 # Up to here a SAT solver's proof comes as quickly, and other people's tools can check it.
 _MOST_VERTICES_FOR_SAT_AT_ONCE = 40
-# More than a search spends on the relaxation, so that what it refutes there gets a certificate.
+# More than sat-lazy relaxes, so that what it refutes there gets a certificate.
 _MOST_EDGES_TO_RELAX = 20_000
-_MOST_ROUNDS = 100
 # The verifier prunes less, so it needs several tries for each of these.
 _MOST_STATES = 1_000_000
 
@@ -76,7 +75,7 @@ def write_weights(problem: Problem, folder: Path) -> bool:
     if len(problem.graph.edge_array) > _MOST_EDGES_TO_RELAX:
         return False
     circuit, numbers = Circuit(problem), vertex_numbers(problem)
-    weights = refuting_weights(circuit.graph, circuit.required, _MOST_ROUNDS)
+    weights = refuting_weights(circuit.graph, circuit.required)
     if weights is None:
         return False
     # The vertex that closes an open tour has no number, so a cut is written by its other side.

@@ -130,7 +130,7 @@ def lying_solver(monkeypatch):
 
 
 def test_a_wrong_word_of_the_lp_solver_refutes_nothing(lying_solver):
-    assert relaxation.refuting_weights(cycle_graph(board("6", closed=True)), [], 30) is None
+    assert relaxation.refuting_weights(cycle_graph(board("6", closed=True))) is None
     assert lying_solver
 
 

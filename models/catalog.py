@@ -69,7 +69,7 @@ def choose_model(text: str) -> Choice:
 
 
 def with_more_options(choice: Choice, more: Mapping[str, str]) -> Choice:
-    name, typed = _split_options(choice.text)
+    name, typed = split_options(choice.text)
     kept = {key: text for key, text in typed.items() if key.replace("_", "-") not in more}
     return _choice(choice.model, name, {**kept, **more}, choice.file)
 
@@ -109,7 +109,7 @@ def _path(text: str, folder: Path | None) -> Path:
     return (folder or Path()) / os.path.expanduser(text)
 
 
-def _split_options(text: str) -> tuple[str, dict[str, str]]:
+def split_options(text: str) -> tuple[str, dict[str, str]]:
     """A MODEL's name or file, and its options as typed."""
     name, *parts = _OPTION.split(text.strip())
     typed = dict(zip(parts[::2], parts[1::2], strict=True))
@@ -120,7 +120,7 @@ def _split_options(text: str) -> tuple[str, dict[str, str]]:
 
 
 def _choices(text: str, folder: Path | None) -> list[Choice]:
-    name, typed = _split_options(text)
+    name, typed = split_options(text)
     if file := _FILE.fullmatch(name):
         return _choices_in_file(file[1], file[2], typed, folder)
     models = built_in_models()

@@ -27,7 +27,8 @@ from models.problem.problem import Problem
 from runners._files import writing
 from runners._isolation.child import Channel
 from runners._isolation.isolator import Isolator
-from runners._run.checked_run import RunResult, RunSettings, checked, result_of
+from runners._run.checked_run import RunSettings, record_of
+from runners._store.record import Record
 
 
 def export_all(
@@ -39,7 +40,7 @@ def export_all(
     out: str,
     sources: Sequence[str],
     explain: bool = False,
-) -> Iterator[tuple[Problem, Path, RunResult]]:
+) -> Iterator[tuple[Problem, Path, Record]]:
     """Each problem, its file, and how that went. `sources` must not be overwritten."""
     model = encoding_of(choice)
     formats = model.formats_for(problems[0], explain)
@@ -83,11 +84,11 @@ class Export:
     settings: RunSettings
     one_based: bool = False
 
-    def write(self, isolator: Isolator, form: str, path: Path) -> RunResult:
+    def write(self, isolator: Isolator, form: str, path: Path) -> Record:
         """The status is `found` if the file is written."""
         return self._run(isolator, partial(self._write, form, path))
 
-    def decode(self, isolator: Isolator, path: str) -> RunResult:
+    def decode(self, isolator: Isolator, path: str) -> Record:
         """From another solver's answer to a checked tour."""
         text, source = read_text(path), source_name(path)
         try:
@@ -95,7 +96,7 @@ class Export:
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
         problem, decode = self.problem, partial(self._decode, assignment_of, source)
-        result = checked(problem, self._run(isolator, decode))
+        result = self._run(isolator, decode)
         if result.tour is None or not problem.objective:
             return result
         value = value_of(problem, rank_of(problem, result.tour))
@@ -103,13 +104,13 @@ class Export:
         unproved = replace(result, status=Status.GAVE_UP, reason=reason, tour=None)
         return replace(unproved, best=result.tour, value=value)
 
-    def _run(self, isolator: Isolator, use: Use) -> RunResult:
-        ending = isolator.run(partial(self._task, use), self.settings.limits, self.choice.imports)
-        if isinstance(ending.value, InputError | OSError):
-            raise ending.value
-        # Whatever ended the task before the formula was built, all of its time went into building.
-        statistics = {"build_seconds": ending.seconds, **ending.statistics}
-        return result_of(replace(ending, statistics=statistics))
+    def _run(self, isolator: Isolator, use: Use) -> Record:
+        outcome, usage = isolator.run(
+            partial(self._task, use), self.settings.limits, self.choice.imports
+        )
+        if isinstance(outcome, InputError | OSError):
+            raise outcome
+        return record_of(self.problem, self.settings, outcome, usage)
 
     def _task(self, use: Use, channel: Channel) -> Outcome | Exception:
         problem, choice, model = self.problem, self.choice, encoding_of(self.choice)

@@ -18,12 +18,13 @@ from runners._cli.arguments import (
     add_options,
     add_problem_options,
     add_run_options,
+    check_metric,
     folder_path,
     problem_options,
+    recorded_metric,
     whole_number,
 )
 from runners._cli.command import Parser, run_command
-from runners._cli.metric_option import check_metric, recorded_metric
 from runners._experiment.campaign import Campaign, time_in_words
 from runners._experiment.experiment_file import read_experiment
 from runners._experiment.plan import Experiment, Family

@@ -13,12 +13,11 @@ from models.model.declaration import Wanted
 from models.problem.reduction import counting_convention
 from runners._api.results import count_in_words, count_of, digits
 from runners._cli.arguments import add_problem_options, add_run_options, problem_options
-from runners._cli.board_as_read import show_board_as_read
 from runners._cli.command import Parser, run_command
-from runners._cli.printing import exit_status
+from runners._cli.printing import exit_status, show_board_as_read
 from runners._isolation.isolator import Isolator
-from runners._run.checked_run import RunResult
 from runners._run.search import Search
+from runners._store.record import Record
 from runners._terminal.messages import Exit, say, show
 
 _EXAMPLES = [
@@ -47,7 +46,7 @@ def _arguments() -> argparse.Namespace:
     return parser.read()
 
 
-def _print(search: Search, result: RunResult | None, style: str) -> None:
+def _print(search: Search, result: Record | None, style: str) -> None:
     """Without a result, the count was interrupted."""
     complete = result is not None and count_of(search, result).complete
     convention = counting_convention(search.problem)

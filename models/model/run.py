@@ -2,7 +2,6 @@
 
 import math
 import numbers
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,9 +15,10 @@ class Account:
     """What a model has said of its run so far. It outlasts a run that is killed at a limit.
 
     statistics     figures for people and tables; nothing is decided by them
-    build_seconds  when building ended, if it has
+    is_exact       as the model declares, and so is `uses_sat`
+    is_built       building has ended, and solving begun
     picked         the member of a portfolio that is at work
-    engine         what is at work, if that is not the engine that the model declares
+    engine         what is at work: at first, the engine that the model declares
     by_sat         whether that is a SAT solver
     sat_solver     the SAT solver that was called last, if any was
     least_cost     no tour has a lower first cost: see models/problem/problem.py
@@ -27,9 +27,11 @@ class Account:
     """
 
     statistics: dict[str, Statistic] = field(default_factory=dict)
-    build_seconds: float | None = None
+    is_exact: bool = False
+    uses_sat: bool = False
+    is_built: bool = False
     picked: str = ""
-    engine: str | None = None
+    engine: str = ""
     by_sat: bool = False
     sat_solver: str = ""
     least_cost: int | None = None
@@ -56,15 +58,12 @@ class Run:
         seed: int = 0,
         wants_all: bool = False,
         listener: Callable[[dict[str, Any]], None] | None = None,
-        clock: Callable[[], float] = time.perf_counter,
     ) -> None:
         self.seed = seed
         self.wants_all = wants_all
         self.wants_best = False
         self.account = Account()
         self._listener = listener
-        self._clock = clock
-        self._began = clock()
 
     @property
     def statistics(self) -> dict[str, Statistic]:
@@ -76,8 +75,11 @@ class Run:
 
     def built(self) -> None:
         """Marks the moment when building ends and solving begins. Only the first call counts."""
-        if self.account.build_seconds is None:
-            self._say(build_seconds=self._clock() - self._began)
+        self._say(is_built=True)
+
+    def introduce(self, engine: str, is_exact: bool, uses_sat: bool) -> None:
+        """What the model declares, for a listener that cannot load the model."""
+        self._say(engine=engine, is_exact=is_exact, uses_sat=uses_sat)
 
     def pick(self, name: str, engine: str) -> None:
         """A portfolio hands the work to a member. It says so again at each of its turns."""

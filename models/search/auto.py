@@ -4,7 +4,7 @@ Members are tried in the order of `_MEMBERS`, until one that does not give up. T
 turns run side by side, so that the whole is never far behind the best of them.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count, groupby
@@ -12,7 +12,7 @@ from typing import Any
 
 from models.encodings.sat_position import sat_position
 from models.errors import GaveUp, Unsupported
-from models.model.declaration import Model, Offer, Options, Subject, declare
+from models.model.declaration import Model, Offer, Options, Subject, Wanted, declare
 from models.model.run import Run
 from models.model.solving import subject_of, tour_of
 from models.problem.graph import Graph
@@ -20,6 +20,7 @@ from models.problem.problem import QUESTION_CONSTRAINTS, Problem
 from models.problem.reduction import cycle_graph, tour_from_cycle
 from models.search.backtracking import backtracking
 from models.search.branch_and_bound import branch_and_bound
+from models.search.frontier import frontier
 from models.search.rotations import rotation_turns, rotations
 from models.search.sat_lazy import sat_lazy, tuned_turns
 from models.search.tiles import can_tile, tiles
@@ -28,6 +29,12 @@ from models.search.turns import Contestant, Turns, answer_of, heuristic, take_tu
 _MOST_VERTICES_TO_LIST_BY_SEARCH = 64
 _NODES_OF_A_TRIAL = 50_000
 _TOURS_OF_A_TRIAL = 100
+# Up to these, a search is done before the kernels of `frontier` are loaded.
+_FEW_VERTICES = 64
+_FEW_SPARE_EDGES = 14
+_FEW_TOURS = 100
+# A listing, or a count with clues, keeps all its layers, and shows nothing until then.
+_STATES_TO_KEEP = 10_000_000
 # The reduction takes these away before a model sees the problem.
 _DIRECTION = frozenset({"directed", "required_moves"})
 
@@ -53,7 +60,7 @@ class _Member:
         def pass_on(answer: Any) -> bool:
             return offer(tour_of(problem, self.model, answer))
 
-        run.record(picked=self.model.name)
+        run.pick(self.model.name, self.model.engine)
         options = self.model.resolve({**self.options, **more_options})
         self.model.search(subject_of(problem, self.model), options, run, pass_on)
 
@@ -74,7 +81,8 @@ class _Member:
         assert self.turns
         turns = self.turns(graph, run)
         while True:
-            run.record(picked=self.model.name, technique=self.model.name)
+            run.pick(self.model.name, self.model.engine)
+            run.record(technique=self.model.name)
             try:
                 yield next(turns)
             except StopIteration as stop:
@@ -113,6 +121,20 @@ def _race(members: list[_Member], problem: Problem, run: Run, offer: Offer) -> N
 
 
 class _Portfolio(Model):
+    uses_sat = True
+
+    def counters(
+        self, problem: Problem, options: Options, wanted: Wanted
+    ) -> Sequence[tuple[Model, Options]]:
+        if wanted.sample:
+            return [(frontier, frontier.resolve({}))]
+        if problem.has_question or (wanted.limit and wanted.limit <= _FEW_TOURS):
+            return [(self, options)]
+        if problem.n <= _FEW_VERTICES and len(problem.graph.edges) <= problem.n + _FEW_SPARE_EDGES:
+            return [(self, options)]
+        states = "none" if wanted.number and not problem.given_steps else str(_STATES_TO_KEEP)
+        return [(frontier, frontier.resolve({"max-states": states})), (self, options)]
+
     def imports_for(self, problem: Problem, wants_all: bool) -> tuple[str, ...]:
         imports = [__name__]
         for member in _members_for(_with_outer_steps_as_ends(problem), wants_all):

@@ -24,8 +24,9 @@ from models.formats.loading import ProblemOptions, load_problem, load_problems
 from models.model.choice import Choice
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
-from runners._run.checked_run import RunResult, RunSettings, find_tour
+from runners._run.checked_run import RunSettings, find_tour
 from runners._store.machine import this_machine
+from runners._store.record import Record
 
 CLOSED = ProblemOptions(closed=True)
 BOARDS = ["8", "12", "20", "30", "50"]
@@ -37,7 +38,7 @@ TIMEOUT, SKIPPED = "–", "·"
 
 def timed(
     isolator: Isolator, problem: Problem, choice: Choice, seconds: float, repeat: int = 1
-) -> RunResult:
+) -> Record:
     return find_tour(isolator, problem, choice, RunSettings(Limits(seconds), repeat=repeat))
 
 

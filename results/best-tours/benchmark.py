@@ -16,11 +16,10 @@ from models.formats.loading import ProblemOptions, load_problem
 from models.model.declaration import Wanted
 from models.problem.problem import Problem
 from runners._isolation.isolator import Isolator
-from runners._isolation.messages import Limits, Progress
-from runners._run.best_tour import BestTour
-from runners._run.checked_run import RunResult, RunSettings, find_tour
-from runners._run.counting import many_tours
+from runners._isolation.messages import Limits, Usage
+from runners._run.checked_run import BestTour, RunSettings, find_tour, many_tours
 from runners._store.machine import this_machine
+from runners._store.record import Record
 
 OURS, PLAIN = "branch-and-bound", "cpsat-circuit"
 ENCODINGS = ["sat-cuts", "sat-crt", "sat-elimination", "sat-position", PLAIN, "cpsat-mtz", OURS]
@@ -83,7 +82,7 @@ class Bench:
     def __init__(self, isolator: Isolator, scale: float) -> None:
         self.isolator, self.scale = isolator, scale
 
-    def run(self, words: str, model: str, limit: float, seed: int = 0, **watch: Any) -> RunResult:
+    def run(self, words: str, model: str, limit: float, seed: int = 0, **watch: Any) -> Record:
         print(f"{model} on {words}", file=sys.stderr)
         settings = RunSettings(Limits(limit * self.scale), seed)
         result = find_tour(self.isolator, problem_of(words), choose_model(model), settings, **watch)
@@ -95,7 +94,7 @@ class Bench:
         """When it found its best value, and that value. It is stopped at the optimum."""
         best = BestTour(problem_of(words))
 
-        def watch(progress: Progress) -> None:
+        def watch(progress: Usage) -> None:
             if best.value == OPTIMA_OF_8X8[words]:
                 raise Reached
 
@@ -119,7 +118,7 @@ class Bench:
         return f"{sum(map(len, batches))} in {result.seconds:.2f} s"
 
 
-def cell(result: RunResult) -> str:
+def cell(result: Record) -> str:
     if result.status == "found":
         return f"{result.value or 'a tour'} in {result.seconds:.2f} s"
     if result.value is None:

@@ -27,7 +27,7 @@ from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
 from runners._run.certify import certify, verify_certificate
 from runners._run.checked_run import RunSettings, find_tour
-from runners._run.early_argument import quick_reason
+from runners._run.search import quick_reason
 
 LIMITS = Limits(60)
 TOUR, UNDECIDED = "tour", "undecided"

@@ -60,7 +60,7 @@ def fill(experiment: Path, out: Path) -> int:
             result = replace(
                 real[run.choice], seconds=seconds, build_seconds=0.0, solve_seconds=seconds
             )
-            line = line_of(run.record(result, this_machine(), 1), result.tour)
+            line = line_of(replace(run.named(result), machine=this_machine()))
             print(dumps({"format": FORMAT, **line}), file=file)
     return len(runs)
 

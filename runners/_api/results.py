@@ -16,10 +16,11 @@ from models.problem.graph import Ints
 from models.problem.layouts import NumberedGraph
 from models.problem.problem import Problem
 from models.problem.reduction import counting_convention
-from runners._run.checked_run import MAX_SEED, RunResult
+from runners._run.checked_run import MAX_SEED
 from runners._run.options import POSITIVE, Option, ProblemKeywords, whole
 from runners._run.search import Search
 from runners._store.agreement import Verdict
+from runners._store.record import Record
 
 # The keys of `Comparison.runs`, which are a promise. A record holds more.
 _RUN_KEYS = (
@@ -58,7 +59,7 @@ class Answer(Printed):
         return self._text
 
 
-def answer_of(problem: Problem, result: RunResult, drawn: Sequence[Ints] = ()) -> Answer:
+def answer_of(problem: Problem, result: Record, drawn: Sequence[Ints] = ()) -> Answer:
     if drawn and result.status == Status.FOUND:
         result = replace(result, tour=drawn[0])
     facts = result.facts()
@@ -99,7 +100,7 @@ class Count(Printed):
         return f"{count_in_words(self.count, self.complete)} ({why})"
 
 
-def count_of(search: Search, result: RunResult) -> Count:
+def count_of(search: Search, result: Record) -> Count:
     complete = result.status in (Status.FOUND, Status.INFEASIBLE)
     convention = counting_convention(search.problem)
     status = result.status.value

@@ -291,11 +291,11 @@ def isolated_batch(
     """Many cases share one child process, and the limits apply to each."""
     findings: list[Finding] = []
     task = partial(_work, candidate, [(case, candidate.known_tours(case)) for case in cases])
-    ending = isolator.run(task, limits, candidate.choice.imports, findings.append)
+    stop, _ = isolator.run(task, limits, candidate.choice.imports, findings.append)
     stopped_itself = bool(findings) and findings[-1].ends_the_batch
-    if ending.failure and len(findings) < len(cases) and not stopped_itself:
-        result = Result.CRASHES if ending.failure is Status.ERROR else Result.LIMIT
-        findings.append(Finding(cases[len(findings)], result, ending.reason or ""))
+    if stop and len(findings) < len(cases) and not stopped_itself:
+        result = Result.CRASHES if stop.status is Status.ERROR else Result.LIMIT
+        findings.append(Finding(cases[len(findings)], result, stop.reason or ""))
     return findings
 
 

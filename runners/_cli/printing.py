@@ -2,16 +2,17 @@
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Mapping
 from typing import Any
 
-from models.formats.tours import STYLES, format_tour, has_names, tour_as_list
+from models.formats.tours import STYLES, format_board, format_tour, has_names, tour_as_list
 from models.model.solving import Status
 from models.problem.graph import Ints
 from models.problem.problem import Problem
-from runners._run.checked_run import RunResult
-from runners._terminal.messages import Exit, say, show
+from runners._store.record import Record
+from runners._terminal.messages import Exit, counted, say, show
 
 _EXITS = {
     Status.FOUND: Exit.YES,
@@ -21,6 +22,7 @@ _EXITS = {
 }
 _STEPS_AT_ONCE = 2**16
 _CHARACTERS_AT_ONCE = 2**20
+_LARGEST_SIDE_SHOWN = 100
 
 
 def add_format_option(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +41,7 @@ def exit_status(status: Status) -> Exit:
 
 def print_answer(
     problem: Problem,
-    result: RunResult,
+    result: Record,
     style: str,
     one_based: bool,
     details: Mapping[str, Any] | None = None,
@@ -49,8 +51,7 @@ def print_answer(
     if style == "json":
         short = {
             key: None if labels is None else tour_as_list(problem, labels)
-            for key, labels in result.squares().items()
-            if key != "tour"
+            for key, labels in (("best", result.best), ("walk", result.walk))
         }
         print_json(problem, {**result.facts(), **short, **(details or {})}, result.tour)
     elif result.tour is not None:
@@ -86,3 +87,15 @@ def print_json(problem: Problem, fields: Mapping[str, Any], tour: Ints | None) -
         text = step * len(part) % tuple(part.ravel().tolist())
         sys.stdout.write(text if first else text.removeprefix(", "))
     print("]}")
+
+
+def show_board_as_read(problem: Problem, typed: str) -> None:
+    """Shows how a file without a tour was understood, since a misreading looks the same."""
+    board = problem.board
+    if board is None or not (typed == "-" or os.path.isfile(os.path.expanduser(typed))):
+        return
+    size = f"the board as it was read: {board.rows}x{board.columns}, {counted(board.n, 'square')}"
+    if max(board.rows, board.columns) > _LARGEST_SIDE_SHOWN:
+        say(f"{size}; --picture draws it")
+    else:
+        say(f"{size} (. a square, # a hole)\n{format_board(problem, board)}")

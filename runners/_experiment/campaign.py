@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 
-from models.model.solving import Status
-from models.problem.graph import Ints
+from models.model.solving import Outcome, Status
 from runners._experiment.certifying import certify_infeasible
 from runners._experiment.plan import Plan, PlannedRun
-from runners._experiment.workers import Finished, Workers
-from runners._run.checked_run import RunResult
+from runners._experiment.workers import Workers
+from runners._isolation.messages import Usage
+from runners._run.checked_run import record_of
 from runners._store.agreement import Verdict
 from runners._store.current_runs import reworded, standing_attempt
 from runners._store.machine import this_machine
@@ -56,10 +56,9 @@ class Skipper:
     def record(self, run: PlannedRun, jobs: int) -> Record:
         reason = f"skipped, since it timed out on {self._after} of this family's smaller problems"
         seconds = run.settings.limits.seconds or 0.0
-        result = RunResult(Status.TIMEOUT, reason=reason, seconds=seconds, solve_seconds=seconds)
-        if run.settings.limits.clock == "cpu":
-            result = replace(result, cpu_seconds=seconds)
-        return replace(run.record(result, this_machine(), jobs), skipped=True)
+        usage = Usage(seconds, seconds if run.settings.limits.clock == "cpu" else 0.0, built=(0, 0))
+        record = record_of(run.problem, run.settings, Outcome(Status.TIMEOUT, reason=reason), usage)
+        return replace(run.named(record), machine=this_machine(), jobs=jobs, skipped=True)
 
 
 # How far a campaign has come: one live line on a terminal, and a line now and then in a log.
@@ -126,7 +125,7 @@ class Campaign:
         self._skipper = Skipper(plan)
         self._records: dict[RunKey, Record] = {}
         self._running: dict[PlannedRun, float] = {}
-        self._endings: SimpleQueue[tuple[PlannedRun, Finished | Exception]] = SimpleQueue()
+        self._endings: SimpleQueue[tuple[PlannedRun, Record | Exception]] = SimpleQueue()
         again = {Status.ERROR, *retry}
         self.due: list[PlannedRun] = []
         for run in self._skipper.in_order(self.runs):
@@ -177,22 +176,21 @@ class Campaign:
             if stored:
                 self._keep(run, stored)
             else:
-                self._add(run, self._skipper.record(run, workers.slots()), None)
+                self._add(run, self._skipper.record(run, workers.slots()))
             meter.ended(run, 0.0)
         else:
             self._running[run] = time.monotonic()
             workers.start(run, lambda run, ending: self._endings.put((run, ending)))
 
-    def _finish(self, run: PlannedRun, ending: Finished | Exception, meter: Meter) -> None:
+    def _finish(self, run: PlannedRun, ending: Record | Exception, meter: Meter) -> None:
         if isinstance(ending, Exception):
             raise ending
-        tour = next((t for t in ending.result.squares().values() if t is not None), None)
-        self._add(run, run.record(ending.result, ending.machine, ending.jobs), tour)
+        self._add(run, run.named(ending))
         meter.ended(run, time.monotonic() - self._running.pop(run))
 
-    def _add(self, run: PlannedRun, record: Record, tour: Ints | None) -> None:
-        self._store.add_run(record, tour)
-        self._keep(run, record)
+    def _add(self, run: PlannedRun, record: Record) -> None:
+        self._store.add_run(record)
+        self._keep(run, record.without_tours())
 
     def _keep(self, run: PlannedRun, record: Record) -> None:
         self._records[run.key] = reworded(record, run.row, run.column)

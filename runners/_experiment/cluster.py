@@ -2,11 +2,10 @@
 
 import logging
 import pickle
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 from urllib.parse import urlsplit
 from uuid import uuid4
@@ -15,13 +14,14 @@ import cloudpickle
 
 from models.errors import InputError
 from models.model.choice import Choice
-from models.model.solving import Status
+from models.model.solving import Outcome, Status
 from runners._experiment.plan import PlannedRun
-from runners._experiment.workers import Finished, OnEnd
+from runners._experiment.workers import OnEnd
 from runners._isolation.isolator import Isolator
-from runners._isolation.messages import Progress
-from runners._run.checked_run import RunResult, find_tour
+from runners._isolation.messages import Usage
+from runners._run.checked_run import find_tour, record_of
 from runners._store.machine import this_machine
+from runners._store.record import Record
 
 _CONNECT_SECONDS = 10
 _CENSUS_SECONDS = 1.0
@@ -82,7 +82,7 @@ class ClusterWorkers:
 
         def ended(future: Any) -> None:
             self._futures.discard(future)
-            ending = self._ending(future)
+            ending = self._ending(run, future)
             if not self._closed:
                 on_end(run, ending)
 
@@ -93,24 +93,25 @@ class ClusterWorkers:
             self._closed = True
             self._client.close(timeout=1)
 
-    def _ending(self, future: Any) -> Finished | Exception:
+    def _ending(self, run: PlannedRun, future: Any) -> Record | Exception:
         from distributed import KilledWorker
 
         try:
             answer = future.result()
         except KilledWorker:
             reason = "every worker that it was sent to died"
-            result = RunResult(Status.ERROR, reason=reason)
-            return Finished(result, this_machine(), 1)
+            outcome = Outcome(Status.ERROR, reason=reason)
+            record = record_of(run.problem, run.settings, outcome, Usage())
+            return replace(record, machine=this_machine())
         except Exception as error:
             return error if self._client.status == "running" else self._lost()
         if isinstance(answer, str):
             return InputError(answer)
-        result, machine, worker = answer
+        record, worker = answer
         by_host: Counter[str | None] = Counter()
         for address, threads in self._threads.items():
             by_host[urlsplit(address).hostname] += threads
-        return Finished(result, machine, self._capped(by_host[urlsplit(worker).hostname] or 1))
+        return replace(record, jobs=self._capped(by_host[urlsplit(worker).hostname] or 1))
 
     def _capped(self, jobs: int) -> int:
         return min(jobs, self._most_jobs or jobs)
@@ -136,13 +137,7 @@ def _task() -> Callable[[bytes, dict[str, str]], Any]:
 # What a Dask worker does with a run: the same child process, limits and checker as at home.
 
 
-_IDLE_SECONDS = 1.0
 _DEATH_SECONDS = 0.5
-_threads = threading.local()
-
-
-class _Unwanted(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -159,10 +154,8 @@ class _PackedChoice:
         return pickle.loads, (self.pickled,)
 
 
-def perform(
-    pickled_run: bytes, versions: dict[str, str]
-) -> tuple[RunResult, dict[str, str], str] | str:
-    """The result, this machine and this worker's address; or why this worker must not be used."""
+def perform(pickled_run: bytes, versions: dict[str, str]) -> tuple[Record, str] | str:
+    """The record and this worker's address; or why this worker must not be used."""
     from distributed import get_worker
 
     worker = get_worker()
@@ -175,34 +168,19 @@ def perform(
                 f"and this machine has {version}; install the same version on both"
             )
 
-    def stop_if_unwanted(progress: Progress) -> None:
+    def stop_if_unwanted(usage: Usage) -> Outcome | None:
         # Dask cannot stop a running task. It only marks one whose client has left.
         known = worker.state.tasks.get(task)
         if known is None or known.state == "cancelled" or worker.status.name.startswith("clos"):
-            raise _Unwanted
+            return Outcome(Status.ERROR, reason="it was cancelled")
+        return None
 
     problem, pickled_choice, imports, settings = pickle.loads(pickled_run)
-    isolator = _warm_isolator()
-    try:
+    with Isolator() as isolator:
         choice = cast(Choice, _PackedChoice(pickled_choice, imports))
-        result = find_tour(isolator, problem, choice, settings, stop_if_unwanted)
-    finally:
-        _threads.cooling = threading.Timer(_IDLE_SECONDS, isolator.close)
-        _threads.cooling.daemon = True
-        _threads.cooling.start()
-    if result.status == Status.ERROR:
+        record = find_tour(isolator, problem, choice, settings, stop_if_unwanted)
+    if record.status == Status.ERROR:
         # A batch system may kill the child a moment before its worker. That is no fault of the
         # model's: if this worker is about to die, let it, and another will get the run.
         time.sleep(_DEATH_SECONDS)
-    return result, machine, worker.address
-
-
-def _warm_isolator() -> Isolator:
-    """This thread's isolator. It keeps its solvers loaded until no run has come for a moment."""
-    if cooling := getattr(_threads, "cooling", None):
-        cooling.cancel()
-        cooling.join()
-    if cooling is None or _threads.isolator.closed:
-        _threads.isolator = Isolator()
-    isolator: Isolator = _threads.isolator
-    return isolator
+    return replace(record, machine=machine), worker.address

@@ -25,10 +25,10 @@ from models.model.choice import Choice
 from models.model.command import command_words, files_named_by
 from models.model.solving import Status
 from models.problem.problem import Problem
-from runners._run.checked_run import RunResult, RunSettings
+from runners._run.checked_run import RunSettings
 from runners._run.options import COMPARISON_DEFAULTS, Values, run_settings_from
-from runners._store.problem_facts import problem_facts
-from runners._store.record import Record
+from runners._run.rerun import model_arguments, problem_arguments
+from runners._store.record import Record, problem_facts
 from runners._store.request import (
     ModelEntry,
     ProblemEntry,
@@ -70,6 +70,7 @@ class Member:
     expected: Status | None = None
     source: str = ""
     random_starts: int = 0
+    arguments: tuple[str, ...] = ()  # that give a command this problem
 
 
 def members_of(family: Family, seed: int) -> list[Member]:
@@ -81,10 +82,10 @@ def members_of(family: Family, seed: int) -> list[Member]:
             check_size(len(members) + len(starts))
             name = family.name or text
             drawn = len(starts) if family.random_starts else 0
-            members += [
-                Member(replace(problem, start=start), name, family.expected, source, drawn)
-                for start in starts
-            ]
+            for start in starts:
+                started = replace(problem, start=start)
+                arguments = problem_arguments(started, source, family.options)
+                members.append(Member(started, name, family.expected, source, drawn, arguments))
     return members
 
 
@@ -143,6 +144,7 @@ def titled(members: Iterable[Member], one_based: bool) -> list[tuple[ProblemEntr
             expected=member.expected,
             source=member.source,
             random_starts=member.random_starts,
+            arguments=member.arguments,
         )
         rows.append((row, problem))
     return rows
@@ -195,10 +197,13 @@ class PlannedRun:
     choice: Choice
     settings: RunSettings
 
-    def record(self, result: RunResult, machine: dict[str, str], jobs: int) -> Record:
-        return Record(
-            **_recorded(self.row, self.column, self.settings),
-            **result.facts(),
+    def named(self, record: Record) -> Record:
+        """The run's record, with all that tells which run it is."""
+        of_problem, of_model = self.row.arguments, model_arguments(self.choice)
+        return replace(
+            record,
+            **_recorded(self.row, self.column)
+            | {"arguments": of_problem + of_model if of_problem and of_model else ()},
             **problem_facts(self.problem),
             solver=self.choice.solver,
             solver_settings=", ".join(map("=".join, self.choice.solver_settings.items())),
@@ -206,11 +211,6 @@ class PlannedRun:
             program_version=self.choice.program_version,
             pinned=self.choice.pinned,
             exact=self.choice.model.exact,
-            time_limit=self.settings.limits.seconds,
-            memory_limit=self.settings.limits.memory_mb,
-            clock=self.settings.limits.clock,
-            jobs=jobs,
-            machine=machine,
             finished=datetime.now(UTC).isoformat(timespec="milliseconds"),
         )
 

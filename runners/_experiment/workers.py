@@ -2,25 +2,18 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import replace
 from queue import LifoQueue
 from typing import Protocol
 
 from runners._experiment.plan import PlannedRun
 from runners._isolation.isolator import Isolator
-from runners._run.checked_run import RunResult, find_tour
+from runners._run.checked_run import find_tour
 from runners._store.machine import this_machine
-
-
-@dataclass(frozen=True)
-class Finished:
-    result: RunResult
-    machine: dict[str, str]
-    jobs: int
-
+from runners._store.record import Record
 
 # Called once for each run, from any thread. An exception ends the campaign.
-OnEnd = Callable[[PlannedRun, Finished | Exception], None]
+OnEnd = Callable[[PlannedRun, Record | Exception], None]
 
 
 class Workers(Protocol):
@@ -58,10 +51,10 @@ class LocalWorkers:
 
     def _work(self, run: PlannedRun, on_end: OnEnd) -> None:
         isolator = self._idle.get()
-        ending: Finished | Exception
+        ending: Record | Exception
         try:
-            result = find_tour(isolator, run.problem, run.choice, run.settings)
-            ending = Finished(result, this_machine(), self.slots())
+            record = find_tour(isolator, run.problem, run.choice, run.settings)
+            ending = replace(record, machine=this_machine(), jobs=self.slots())
         except Exception as error:
             ending = error
         self._idle.put(isolator)

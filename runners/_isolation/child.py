@@ -8,67 +8,27 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
+import models.clock
 from models.errors import describe_exception
 from models.kernels.compiling import load
-from models.model.run import Statistic
-from models.model.solving import Status
-from runners._isolation.messages import ClockStarted, Emitted, Ending, Recorded
+from models.model.solving import Outcome, Status
+from runners._isolation.messages import (
+    Clock,
+    ClockRuns,
+    ClockStands,
+    Emitted,
+    Returned,
+    Said,
+    Usage,
+)
 from runners._isolation.processes import die_with
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
-
-
-class Channel:
-    """A task's line to the outside. What it has sent survives its being killed."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._lock = threading.Lock()
-        self._began = time.perf_counter()
-        self._cpu_before = _cpu_seconds()
-
-    def start_clock(self) -> None:
-        """Every task calls this once it is set up. The time limit runs from here."""
-        self._send(ClockStarted(_cpu_seconds()))
-        self._cpu_before = _cpu_seconds()
-        self._began = time.perf_counter()
-
-    def record(self, changes: dict[str, Any]) -> None:
-        statistics: dict[str, Statistic] = dict(changes.get("statistics", {}))
-        kept = changes.keys() & {"build_seconds", "least_cost", "reached"}
-        self._send(Recorded(statistics | {name: changes[name] for name in kept}))
-
-    def emit(self, item: object) -> None:
-        self._send(Emitted(pickle.dumps(item)))
-
-    def _send(self, message: object) -> None:
-        # A solver may call back from several threads.
-        with self._lock:
-            self._connection.send(message)
-
-    def _finish(self, ending: Ending) -> None:
-        seconds, cpu = time.perf_counter() - self._began, _cpu_seconds() - self._cpu_before
-        for stream in (sys.stdout, sys.stderr):
-            # The model may have closed or replaced it.
-            with suppress(Exception):
-                stream.flush()
-        value = pickle.dumps(ending.value)
-        self._send(replace(ending, value=value, seconds=seconds, cpu_seconds=cpu))
-
-
-Task = Callable[[Channel], Any]
-
-
-def _cpu_seconds() -> float:
-    """With that of the programs that have ended, except on Windows: see `Family.cpu_seconds`."""
-    times = os.times()
-    return time.process_time() + times.children_user + times.children_system
 
 
 def work(
@@ -80,14 +40,81 @@ def work(
     if sys.platform != "win32":
         os.setpgid(0, 0)
     channel = Channel(connection)
+    models.clock.stop_clock = channel.clock_stopped
     try:
         load(imports)
-        ending = Ending(pickle.loads(pickled_task)(channel))
+        value = pickle.loads(pickled_task)(channel)
     except MemoryError:
-        ending = Ending(failure=Status.MEMOUT, reason="the machine ran out of memory")
+        value = Outcome(Status.MEMOUT, reason="the machine ran out of memory")
     except BaseException as error:
-        ending = Ending(failure=Status.ERROR, reason=describe_exception(error, ""))
-    channel._finish(ending)
+        value = Outcome(Status.ERROR, reason=describe_exception(error, ""))
+    channel.finish(value)
     # Stay, so that the supervisor can read the peak memory before it kills this process.
     with suppress(OSError):  # Windows raises if the supervisor is gone.
         connection.poll(60)
+
+
+class Channel:
+    """A task's clock, and its line to the outside. What it has sent survives its being killed."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._lock = threading.Lock()
+        self._is_running = False
+        self._zero = {"wall": time.perf_counter(), "cpu": _cpu_seconds()}
+
+    def start_clock(self) -> None:
+        """Every task calls this once it is set up. The time limit runs from here."""
+        self._run_clock_from(0.0, 0.0)
+
+    def seconds(self, clock: Clock) -> float:
+        return (_cpu_seconds() if clock == "cpu" else time.perf_counter()) - self._zero[clock]
+
+    @contextmanager
+    def clock_stopped(self, why: str) -> Iterator[None]:
+        was_running, self._is_running = self._is_running, False
+        reading = self._reading() if was_running else (0.0, 0.0)
+        if was_running or why:
+            self._send(ClockStands(*reading, why))
+        try:
+            yield
+        finally:
+            if was_running:
+                self._run_clock_from(*reading)
+
+    def record(self, changes: dict[str, Any]) -> None:
+        """Serves as the listener of a `Run`."""
+        self._send(Said(changes, self._reading() if "is_built" in changes else None))
+
+    def emit(self, item: object) -> None:
+        self._send(Emitted(pickle.dumps(item)))
+
+    def finish(self, value: object) -> None:
+        usage = Usage(*self._reading())
+        for stream in (sys.stdout, sys.stderr):
+            # The model may have closed or replaced it.
+            with suppress(Exception):
+                stream.flush()
+        self._send(Returned(pickle.dumps(value), usage))
+
+    def _reading(self) -> tuple[float, float]:
+        return self.seconds("wall"), self.seconds("cpu")
+
+    def _run_clock_from(self, seconds: float, cpu_seconds: float) -> None:
+        self._send(ClockRuns(seconds, cpu_seconds, _cpu_seconds() - cpu_seconds))
+        self._is_running = True
+        self._zero = {"cpu": _cpu_seconds() - cpu_seconds, "wall": time.perf_counter() - seconds}
+
+    def _send(self, message: object) -> None:
+        # A solver may call back from several threads.
+        with self._lock:
+            self._connection.send(message)
+
+
+Task = Callable[[Channel], Any]
+
+
+def _cpu_seconds() -> float:
+    """With that of the programs that have ended, except on Windows: see `ProcessFamily`."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system

@@ -5,8 +5,7 @@ from typing import Any, Literal
 
 import psutil
 
-from models.model.run import Statistic
-from models.model.solving import Status
+from models.model.run import Account
 
 MB = 2**20
 
@@ -48,13 +47,59 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class ClockStarted:
-    cpu_seconds_before: float
+class Usage:
+    """What a task has used and said: sent a few times a second, and once more when it has ended.
+
+    built       the wall and the CPU seconds at which its model's building ended, if it has
+    busy_share  the share of all the machine's cores, from 0 to 1, that other processes used
+                meanwhile; None until the end, and if the run was too short to tell
+    waiting     why its clock stands still, if that is worth telling
+    """
+
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    peak_mb: float = 0.0
+    account: Account = field(default_factory=Account)
+    built: tuple[float, float] | None = None
+    busy_share: float | None = None
+    waiting: str = ""
+    pid: int = 0
 
 
 @dataclass(frozen=True)
-class Recorded:
-    statistics: dict[str, Statistic]
+class Job:
+    """A task for a supervisor, with the caller's surroundings as they are at that moment."""
+
+    pickled_task: bytes
+    imports: tuple[str, ...]
+    limits: Limits
+    folder: str | None
+    environment: dict[str, str]
+    import_path: list[str]
+
+
+@dataclass(frozen=True)
+class ClockRuns:
+    """The child's clock goes on from `seconds` and `cpu_seconds`. `uncounted_cpu` is the rest."""
+
+    seconds: float
+    cpu_seconds: float
+    uncounted_cpu: float
+
+
+@dataclass(frozen=True)
+class ClockStands:
+    seconds: float
+    cpu_seconds: float
+    why: str
+
+
+@dataclass(frozen=True)
+class Said:
+    """Changes to the model's account of its run. With the end of building come the clocks."""
+
+    changes: dict[str, Any]
+    built: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -65,27 +110,8 @@ class Emitted:
 
 
 @dataclass(frozen=True)
-class Progress:
-    """Sent a few times a second. When it cannot be sent, the caller is gone."""
+class Returned:
+    """The last message: the task's value, or the outcome of a task that was stopped."""
 
-    pid: int
-    seconds: float
-    statistics: dict[str, Statistic]
-
-
-@dataclass(frozen=True)
-class Ending:
-    """How a task ended. `failure` is timeout, memout or error, or None if it returned `value`.
-
-    `busy_share` is the share of all the machine's cores, from 0 to 1, that other processes used
-    while the clock ran. It is None if the run was too short to tell.
-    """
-
-    value: Any = None
-    failure: Status | None = None
-    reason: str | None = None
-    seconds: float = 0.0
-    cpu_seconds: float = 0.0
-    peak_mb: float = 0.0
-    statistics: dict[str, Statistic] = field(default_factory=dict)
-    busy_share: float | None = None
+    pickled: bytes
+    usage: Usage

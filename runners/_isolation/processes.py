@@ -1,9 +1,10 @@
-"""Measuring and ending a process together with those that it started."""
+"""Measures and ends a process with those that it started, and measures the rest of the machine."""
 
 import ctypes
 import os
 import signal
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,9 +13,11 @@ import psutil
 from runners._isolation.messages import MB
 
 _PR_SET_PDEATHSIG = 1
+# The system counts in ticks of 10 ms or more, which would swamp a shorter span.
+_SHORTEST_LOAD_SECONDS = 0.1
 
 
-class Family:
+class ProcessFamily:
     """A process, which must lead its process group if it has one, and the programs it started."""
 
     def __init__(self, leader: psutil.Process) -> None:
@@ -73,13 +76,37 @@ def peak_mb(process: psutil.Process) -> float:
     return 0.0
 
 
-def cpu_seconds(process: psutil.Process) -> float:
-    return Family(process).cpu_seconds()
-
-
 def die_with(parent: int) -> None:
     """On Linux, ties this process to its parent, for when that is killed outright."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
         if os.getppid() != parent:
             os._exit(1)
+
+
+class MachineLoad:
+    """How busy the rest of the machine is, from the moment when this is made."""
+
+    def __init__(self) -> None:
+        self._began = time.perf_counter()
+        self._busy, self._idle = _core_seconds()
+
+    def share_of_others(self, own_cpu_seconds: float) -> float | None:
+        """The share of all cores that was used, less our own part; None if it is too soon."""
+        if time.perf_counter() - self._began < _SHORTEST_LOAD_SECONDS:
+            return None
+        busy, idle = _core_seconds()
+        busy, idle = busy - self._busy, idle - self._idle
+        if busy + idle <= 0:  # Some sandboxes keep no such counts.
+            return None
+        return round(min(max((busy - own_cpu_seconds) / (busy + idle), 0.0), 1.0), 2)
+
+
+def _core_seconds() -> tuple[float, float]:
+    """The busy and the idle time of all cores together. What a hypervisor took counts as busy."""
+    times = psutil.cpu_times()
+
+    def total(*kinds: str) -> float:
+        return float(sum(getattr(times, kind, 0) for kind in kinds))
+
+    return total("user", "nice", "system", "irq", "softirq", "steal"), total("idle", "iowait")

@@ -22,7 +22,7 @@ from runners._report.parts import (
     shareable,
 )
 from runners._report.tables import fair_starts, median_run
-from runners._store.problem_facts import squares_in
+from runners._store.record import squares_in
 from runners._store.store import read_tours
 from runners._terminal.messages import counted
 

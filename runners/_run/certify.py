@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from models.errors import InputError, Unsupported
+from models.model.solving import Outcome
 from models.no_tour.arguments import Marks, find_reason, marks
 from models.no_tour.prover import PROOF_DIGEST, file_digest, imports, write_certificate
 from models.no_tour.verifier.certificate import (
@@ -75,11 +76,13 @@ def _attempt(
     is_small = problem.n <= _MOST_VERTICES_WITHOUT_A_CHILD
     if unstated_constraints(problem) or (is_small and find_reason(problem)):
         return _prove_and_verify(problem, draft, one_based)
-    ending = isolator.run(partial(_in_child, problem, draft, one_based), limits, imports(problem))
-    if ending.failure:
-        detail = f"no certificate was reached: {ending.reason}"
+    attempt: Certification | Outcome
+    attempt, _ = isolator.run(
+        partial(_in_child, problem, draft, one_based), limits, imports(problem)
+    )
+    if isinstance(attempt, Outcome):
+        detail = f"no certificate was reached: {attempt.reason}"
         return Certification(problem.digest(), False, detail, None)
-    attempt: Certification = ending.value
     return attempt
 
 

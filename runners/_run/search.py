@@ -1,5 +1,11 @@
-"""One problem put to one model. `solve` and `count` come here, as commands and from Python."""
+"""One problem put to one model while somebody waits: `solve` and `count`, also from Python.
 
+Beyond a run, it shows progress, and gives "no tour" a reason that a person can follow. Solvers do
+not finish on pigeonhole problems such as closed 4x100. The arguments that settle them cost more
+than presolve may, so they are tried only once a search has taken a while, and then end it.
+"""
+
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -7,21 +13,25 @@ from functools import partial
 from models.errors import InputError
 from models.model.choice import Choice
 from models.model.declaration import Wanted
-from models.model.run import Statistic
-from models.model.solving import Status
+from models.model.run import Account, Statistic
+from models.model.solving import Outcome, Status
+from models.no_tour.arguments import ARGUMENTS, PRESOLVE, Reason, find_reason
 from models.problem.graph import Ints
 from models.problem.problem import Problem
-from runners._isolation.isolator import Isolator
-from runners._isolation.messages import Progress
-from runners._run.best_tour import BestTour
-from runners._run.checked_run import RunResult, bound_in, find_tour
-from runners._run.counting import many_tours
-from runners._run.early_argument import search_or_argue
+from runners._isolation.isolator import Isolator, OnProgress
+from runners._isolation.messages import Usage
+from runners._run.checked_run import BestTour, bound_of, find_tour, many_tours
 from runners._run.options import Values, run_settings_from
+from runners._store.record import Record
 from runners._terminal.messages import counted, say
 from runners._terminal.progress_line import ProgressLine
 
 _EFFORT = ("nodes", "rounds", "conflicts", "states")
+_SECONDS_BEFORE_ARGUING = 0.5
+# Arguing holds up the answer, and runs under no limit. Up to here it takes under a second.
+_MOST_VERTICES_TO_ARGUE = 40_000
+# Beyond this, explaining an answer would take more than a few seconds.
+_MOST_VERTICES_TO_EXPLAIN = 100_000
 
 
 class Search:
@@ -39,20 +49,23 @@ class Search:
         self.tours = 0
         self.each_checked = True
         self.best = BestTour(problem)
+        self._shows_progress = show_progress
         self._line = ProgressLine(show_progress)
-        self._may_warn = show_progress
+        self._told: set[str] = {""}
+        self._account = Account()
+        self._may_argue = self.settings.presolve and problem.n <= _MOST_VERTICES_TO_ARGUE
+        self._cpu_of_argument = 0.0
 
-    def first_tour(self, isolator: Isolator) -> RunResult:
+    def first_tour(self, isolator: Isolator) -> Record:
         return self._run(
             partial(find_tour, isolator, self.problem, self.choice, self.settings, best=self.best)
         )
 
     def many_tours(
         self, isolator: Isolator, wanted: Wanted, on_tours: Callable[[Ints], None] | None = None
-    ) -> RunResult:
+    ) -> Record:
         """`on_tours` gets batches, with a tour in each row."""
         require_exact(self.choice)
-        self._may_warn &= wanted.number
         if self.problem.objective:
             flag = "--longest" if self.problem.longest else "--minimise"
             raise InputError(f"{flag} asks for one best tour, so there is nothing to list or count")
@@ -70,32 +83,54 @@ class Search:
             partial(many_tours, isolator, self.problem, self.choice, self.settings, wanted, take)
         )
 
-    def _run(self, search: Callable[[Callable[[Progress], None]], RunResult]) -> RunResult:
-        with self._line:
-            result = search_or_argue(
-                search,
-                self.problem,
-                self.settings,
-                self._show,
-                self.one_based,
-                lambda: self.tours > 0 or self.best.tour is not None,
-            )
-        reached = result.statistics.get("reached")
-        if reached and not self.tours and result.status in (Status.TIMEOUT, Status.MEMOUT):
-            return replace(result, reason=f"{result.reason}, after {reached}")
-        return result
+    def answered_by(self, record: Record | None = None) -> str:
+        """Whose word the answer is, such as `presolve`, `mine` or `auto picked frontier`."""
+        if record and record.presolved:
+            return "presolve"
+        picked = record.picked if record else self._account.picked
+        return f"{self.choice.label} picked {picked}" if picked else self.choice.label
 
-    def _show(self, progress: Progress) -> None:
-        if self._may_warn and (why := progress.statistics.get("frontier_gave_up")):
-            self._may_warn = False
+    def _run(self, run: Callable[[OnProgress], Record]) -> Record:
+        with self._line:
+            record = run(self._watch)
+        record = replace(record, cpu_seconds=record.cpu_seconds + self._cpu_of_argument)
+        # Presolve's own words count rows and columns from 0.
+        is_worded = record.presolved and not self.one_based
+        if record.status != Status.INFEASIBLE or is_worded:
+            return record
+        reason = quick_reason(self.problem, self.one_based)
+        return replace(record, reason=reason.conclusion.sentence) if reason else record
+
+    def _watch(self, usage: Usage) -> Outcome | None:
+        self._account = usage.account
+        if self._shows_progress:
+            self._show(usage)
+        has_tour = self.tours > 0 or self.best.tour is not None
+        if self._may_argue and usage.seconds >= _SECONDS_BEFORE_ARGUING and not has_tour:
+            self._may_argue, before = False, time.thread_time()
+            if reason := quick_reason(self.problem):
+                self._cpu_of_argument = time.thread_time() - before
+                return Outcome(Status.INFEASIBLE, reason=reason.conclusion.sentence, presolved=True)
+        return None
+
+    def _show(self, usage: Usage) -> None:
+        account = usage.account
+        if account.warning not in self._told:
+            self._told.add(account.warning)
             self._line.clear()
-            say(f"Listing the tours one by one, which may never end, since frontier gave up: {why}")
-        tours = [counted(self.tours, "tour")] if self.tours and self.each_checked else []
-        if not tours and (reached := progress.statistics.get("reached")):
-            tours = [str(reached)]
-        facts = [f"{progress.seconds:.1f} s", *effort(progress.statistics), *tours]
-        facts += self.best.words(bound_in(self.problem, progress.statistics))
-        self._line.show(progress.seconds, "searching: " + ", ".join(facts))
+            say(account.warning)
+        facts = [f"{usage.seconds:.1f} s", *effort(account.statistics)]
+        if self.tours and self.each_checked:
+            facts.append(counted(self.tours, "tour"))
+        elif account.reached:
+            facts.append(account.reached)
+        facts += self.best.words(bound_of(self.problem, usage))
+        self._line.show(usage.seconds, "searching: " + ", ".join(facts))
+
+
+def quick_reason(problem: Problem, one_based: bool = False) -> Reason | None:
+    arguments = ARGUMENTS if problem.n <= _MOST_VERTICES_TO_EXPLAIN else PRESOLVE
+    return find_reason(problem, arguments, one_based)
 
 
 def require_exact(choice: Choice) -> None:

@@ -11,9 +11,7 @@ from enum import StrEnum
 from itertools import chain
 
 from models.model.solving import Status
-from runners._store.record import Certification, Record
-
-PRESOLVE = "presolve"
+from runners._store.record import PRESOLVE, Certification, Record
 
 
 class Standing(StrEnum):
@@ -21,7 +19,7 @@ class Standing(StrEnum):
 
     TOUR = "tour"  # the checker accepted one
     CERTIFIED = "certified"  # none, and a certificate was verified
-    UNANIMOUS = "unanimous"  # none, say two or more independent methods
+    UNANIMOUS = "unanimous"  # none, say two or more models, each on its own engine
     EXPECTED = "as expected"  # none, say one method and the experiment
     UNCONFIRMED = "unconfirmed"  # none, and nothing else supports that
     UNDECIDED = "undecided"
@@ -32,7 +30,8 @@ class Finding:
     """All that is known of one problem.
 
     finder     the label of a model whose tour was accepted
-    witnesses  the independent methods that say that there is no tour
+    witnesses  the models that say that there is no tour, less those that may share a fault
+    echoes     those others: each has the engine of a witness, or one that is not known
     conflict   set if the fault is not a run's: a false expectation, or a false certificate
     by_cycle   the finder's tour is a closed one of another problem, and serves every start
     value      with an objective, the best of any checked tour, which is then the finder's
@@ -48,6 +47,7 @@ class Finding:
     by_cycle: bool = False
     value: int | None = None
     bound: int | None = None
+    echoes: tuple[str, ...] = ()
 
     @property
     def has_tour(self) -> bool | None:
@@ -140,11 +140,26 @@ def _beats(value: int | None, run: Record) -> bool:
 
 
 def _method(record: Record) -> str:
-    """Runs of one method fail together, whatever their repeat, options or label."""
-    if record.presolved:
-        return PRESOLVE
+    """Runs of one model fail together, whatever their repeat, options or label."""
     # `auto` speaks for the model that it picked.
-    return str(record.statistics.get("picked", record.name)).partition(":")[0]
+    return PRESOLVE if record.presolved else record.picked or record.name
+
+
+def _independent(claims: Sequence[Record]) -> tuple[str, ...]:
+    """Some of the claims' models, no two of which have one engine. Two, if there are such.
+
+    An engine that is not known may be any of the others.
+    """
+    pairs = list(dict.fromkeys((_method(claim), claim.engine) for claim in claims))
+    known = [(model, engine) for model, engine in pairs if engine]
+    most = dict(pairs[:1])
+    for first in known:
+        engines = dict([first])
+        for model, engine in known:
+            if engine not in engines.values():
+                engines.setdefault(model, engine)
+        most = max(most, engines, key=len)
+    return tuple(most)
 
 
 def _claimant(record: Record) -> Hashable:
@@ -160,7 +175,9 @@ def _finding(
     finder = best.label if best else None
     claims = [run for run in runs if run.status == Status.INFEASIBLE]
     # The word of a model that was refuted on another problem confirms nothing.
-    witnesses = tuple(dict.fromkeys(_method(c) for c in claims if _claimant(c) not in refuted))
+    credible = [claim for claim in claims if _claimant(claim) not in refuted]
+    witnesses = _independent(credible)
+    echoes = tuple(name for name in dict.fromkeys(map(_method, credible)) if name not in witnesses)
     expectations = {run.expected for run in runs if run.expected}
     expected = next(iter(expectations)) if len(expectations) == 1 else None
     certified = certification is not None and certification.certified
@@ -197,5 +214,14 @@ def _finding(
     ]
     value, bound = best.value if best else None, max(bounds, key=runs[0].cost) if bounds else None
     return Finding(
-        standing, expected, finder, witnesses, certification, conflict, by_cycle, value, bound
+        standing,
+        expected,
+        finder,
+        witnesses,
+        certification,
+        conflict,
+        by_cycle,
+        value,
+        bound,
+        echoes,
     )

@@ -90,7 +90,7 @@ def under_limits(record: Record, limits: Limits) -> Record | None:
     if record.skipped and record.clock != limits.clock:
         return None
     restated = replace(
-        record, time_limit=limits.seconds, memory_limit=limits.memory_mb, clock=limits.clock
+        record.on_clock(limits.clock), time_limit=limits.seconds, memory_limit=limits.memory_mb
     )
     if record.status in (Status.WRONG, Status.ERROR):
         return restated  # a lower limit must not hide a fault
@@ -131,8 +131,7 @@ def _timed_out(record: Record, limit: float, reason: str) -> Record:
 
 def _cut_short(record: Record, status: Status, reason: str | None) -> Record:
     known = {name: value for name, value in record.statistics.items() if name in _SIZES}
-    if record.statistics.get("sat_calls") == 0:
-        known["sat_calls"] = 0
+    record = replace(record, without_sat=record.without_sat and not record.sat_solver)
     record = replace(record, value=None, bound=None, history=())
     return replace(record, status=status, reason=reason, presolved=False, statistics=known)
 

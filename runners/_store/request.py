@@ -39,6 +39,7 @@ class ProblemEntry:
     expected: Status | None
     source: str
     random_starts: int = 0
+    arguments: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

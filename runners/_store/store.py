@@ -17,7 +17,6 @@ import msgspec
 
 from models.errors import InputError
 from models.model.gc_pause import collector_paused
-from models.problem.graph import Ints
 from runners._files import writing
 from runners._store.agreement import Verdict, judge
 from runners._store.current_runs import Selection, select
@@ -53,10 +52,10 @@ class Store:
                 append_line(self.folder / REQUESTS, asdict(request))
             self.requests.append(request)
 
-    def add_run(self, record: Record, tour: Ints | None) -> None:
+    def add_run(self, record: Record) -> None:
         if self.folder:
-            append_line(self.folder / RUNS, line_of(record, tour))
-        self._remember(record)
+            append_line(self.folder / RUNS, line_of(record))
+        self._remember(record.without_tours())
 
     def select(self) -> Selection:
         """The runs that reports show."""

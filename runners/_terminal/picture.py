@@ -15,13 +15,20 @@ MAX_SIDE = 1_000
 MAX_GRAPH_VERTICES = 1_000
 
 
-def check_picture_path(path: str | Path, problem: Problem | None) -> None:
-    """Raises InputError unless the picture can be drawn and written. Call it before any work."""
+def check_picture_path(
+    path: str | Path, problem: Problem | None, inputs: Iterable[str | Path] = ()
+) -> None:
+    """Raises InputError unless the picture can be drawn and written. Call it before any work.
+
+    `inputs` may name the files that the command reads.
+    """
     path = Path(path)
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"the picture '{path}' must end in .svg, .png or .pdf")
     if path.is_dir():
         raise InputError(f"the picture '{path}' is a folder")
+    if path.exists() and any(os.path.exists(file) and path.samefile(file) for file in inputs):
+        raise InputError(f"the picture '{path}' would overwrite a file that is read: rename it")
     if not path.parent.is_dir():
         raise InputError(f"the picture cannot be saved: there is no folder '{path.parent}'")
     if not os.access(path if path.exists() else path.parent, os.W_OK):

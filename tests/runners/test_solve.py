@@ -12,9 +12,10 @@ import pytest
 from models.catalog import choose_model
 from models.checker import find_fault
 from models.errors import InputError
+from models.model.run import Account
 from runners import solve
 from runners._cli import printing
-from runners._isolation.messages import Progress
+from runners._isolation.messages import Usage
 from runners._run.certify import verify_certificate
 from runners._run.search import Search
 from tests.oracle import board
@@ -155,7 +156,7 @@ def test_a_walk_is_checked_too(run, tmp_path):
 def test_a_long_search_shows_its_nodes_without_flooding_a_log(capsys):
     search = Search(board("8"), choose_model("auto"), {}, show_progress=True)
     for tenths in range(100):
-        search._show(Progress(1, tenths / 10, {"nodes": 1000 * tenths}))
+        search._show(Usage(tenths / 10, account=Account({"nodes": 1000 * tenths})))
     lines = capsys.readouterr().err.splitlines()
     assert (len(lines), lines[-1]) == (5, "searching: 8.0 s, 80,000 nodes")
 

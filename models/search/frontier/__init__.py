@@ -188,5 +188,6 @@ class FrontierTally(Tally):
         if is_last or now > self._recorded + _SECONDS_BETWEEN_RECORDS:
             self._recorded = now
             taken_so_far = f"{taken:,} of {self._graph.n:,} vertices"
-            self._run.record(states=self._states, width=self._width, reached=taken_so_far)
+            self._run.record(states=self._states, width=self._width)
+            self._run.reach(taken_so_far)
         self._spend(taken, width, states)

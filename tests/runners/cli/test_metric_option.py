@@ -3,7 +3,7 @@ import pytest
 from models.backends.encoding import CONSTRAINT_COUNTS, VARIABLE_COUNTS
 from models.catalog import choose_model
 from models.errors import InputError
-from runners._cli.metric_option import check_metric
+from runners._cli.arguments import check_metric
 
 SPELLINGS = ["time", "peak-mb", "Nodes", "blocks-solved"]
 EFFORT = ["propagations", "restarts", "decisions", "branches", "sat_calls", "own_bound", "width"]

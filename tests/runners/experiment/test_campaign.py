@@ -13,11 +13,12 @@ import pytest
 
 from models.errors import InputError
 from models.formats.loading import ProblemOptions
-from models.model.solving import Status
+from models.model.run import Account
+from models.model.solving import Outcome, Status
 from runners._experiment.campaign import Campaign
 from runners._experiment.plan import Experiment, Family
-from runners._experiment.workers import Finished
-from runners._run.checked_run import RunResult
+from runners._isolation.messages import Usage
+from runners._run.checked_run import record_of
 from runners._store.record_line import line_of
 from runners._store.store import new_folder, open_store, read_store
 from tests.watching import stored_lines
@@ -41,9 +42,9 @@ class Pretenders:
         used = min(need, limits.seconds, limits.memory_mb)
         limit_met = Status.TIMEOUT if used == limits.seconds else Status.MEMOUT
         status = self.status if used == need else limit_met
-        cost = dict.fromkeys(["seconds", "solve_seconds", "cpu_seconds", "peak_mb"], used)
-        result = RunResult(status, **cost, statistics={"nodes": 1})
-        on_end(run, Finished(result, {"cpu": "pretended"}, 1))
+        usage = Usage(used, used, used, Account({"nodes": 1}), built=(0, 0))
+        record = record_of(run.problem, run.settings, Outcome(status), usage)
+        on_end(run, replace(record, machine={"cpu": "pretended"}))
 
     def close(self):
         pass
@@ -328,7 +329,7 @@ def test_new_folders_never_collide(out):
 def test_a_long_tour_unpacks_as_documented(compare, out, shape):
     compare("3")
     tour = np.random.RandomState(0).randint(0, 2000, shape)
-    line = json.loads(json.dumps(line_of(replace(read_records(out)[0], status=Status.FOUND), tour)))
+    line = json.loads(json.dumps(line_of(replace(read_records(out)[0], tour=tour))))
     packed = line["packed_tour"]
     steps = np.frombuffer(zlib.decompress(base64.b64decode(packed["steps"])), "<i4")
     assert (steps.reshape(packed["shape"]).cumsum(axis=0) == tour).all()

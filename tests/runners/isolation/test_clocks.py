@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from runners._isolation import machine_load
+from runners._isolation import processes
 from runners._isolation.messages import Limits
 
 
@@ -20,16 +20,16 @@ def sleeps(seconds):
 
 
 def test_waiting_does_not_count_on_the_cpu_clock(isolator):
-    ending = isolator.run(sleeps(0.3), Limits(0.2, clock="cpu"))
-    assert (ending.failure, ending.value) == (None, "awake")
-    assert ending.cpu_seconds < 0.2 < ending.seconds
-    assert 0 <= ending.busy_share <= 1
+    value, usage = isolator.run(sleeps(0.3), Limits(0.2, clock="cpu"))
+    assert value == "awake"
+    assert usage.cpu_seconds < 0.2 < usage.seconds
+    assert 0 <= usage.busy_share <= 1
 
 
 def test_a_task_that_never_wakes_still_ends(isolator):
-    ending = isolator.run(sleeps(600), Limits(0.03, clock="cpu"))
-    assert ending.failure == "timeout"
-    assert ending.reason == "it took 1.3 s without using its 0.03 s of CPU time"
+    outcome, _ = isolator.run(sleeps(600), Limits(0.03, clock="cpu"))
+    assert outcome.status == "timeout"
+    assert outcome.reason == "it took 1.3 s without using its 0.03 s of CPU time"
 
 
 @pytest.mark.parametrize("worker", ["itself", "one program", "short programs"])
@@ -41,9 +41,9 @@ def test_work_meets_the_cpu_limit_wherever_it_is_done(isolator, worker):
             if worker != "itself":
                 subprocess.run([sys.executable, "-c", code], check=True)
 
-    ending = isolator.run(task, Limits(0.3, clock="cpu"))
-    assert (ending.failure, ending.reason) == ("timeout", "it met the CPU time limit of 0.3 s")
-    assert ending.cpu_seconds > 0.3
+    outcome, usage = isolator.run(task, Limits(0.3, clock="cpu"))
+    assert (outcome.status, outcome.reason) == ("timeout", "it met the CPU time limit of 0.3 s")
+    assert usage.cpu_seconds > 0.3
 
 
 def test_an_answer_just_past_the_cpu_limit_does_not_count(isolator):
@@ -54,8 +54,8 @@ def test_an_answer_just_past_the_cpu_limit_does_not_count(isolator):
             pass
         return "late"
 
-    ending = isolator.run(task, Limits(0.001, clock="cpu"))
-    assert (ending.failure, ending.value) == ("timeout", None)
+    outcome, _ = isolator.run(task, Limits(0.001, clock="cpu"))
+    assert outcome.status == "timeout"
 
 
 @pytest.mark.parametrize(
@@ -75,5 +75,5 @@ def test_the_share_of_other_processes_on_four_cores(monkeypatch, seconds, spent,
     readings = iter([SimpleNamespace(**before), SimpleNamespace(**after)])
     monkeypatch.setattr(psutil, "cpu_times", readings.__next__)
     clock = SimpleNamespace(perf_counter=iter([0, seconds]).__next__)
-    monkeypatch.setattr(machine_load, "time", clock)
-    assert machine_load.MachineLoad().share_of_others(own) == share
+    monkeypatch.setattr(processes, "time", clock)
+    assert processes.MachineLoad().share_of_others(own) == share

@@ -61,7 +61,7 @@ def test_a_child_loads_only_its_own_solver(either):
 
         return {"pysat", "ortools", "matplotlib"} & sys.modules.keys()
 
-    assert either.run(solvers, Limits(), ("pysat.solvers",)).value == {"pysat"}
+    assert either.run(solvers, Limits(), ("pysat.solvers",))[0] == {"pysat"}
 
 
 def test_memory_of_the_caller_is_not_charged(isolator):
@@ -83,7 +83,7 @@ def test_the_time_limit_holds_while_the_reader_is_stuck(isolator):
             wait_until(lambda: not psutil.pid_exists(item))
         items.append(item)
 
-    assert isolator.run(flood, Limits(1), on_item=read).failure == "timeout"
+    assert isolator.run(flood, Limits(1), on_item=read)[0].status == "timeout"
     assert len(items) < 500, "the backlog is bounded"
 
 
@@ -101,7 +101,7 @@ def test_a_slow_reader_loses_nothing_and_causes_no_timeout(isolator):
             wait_until(lambda: not psutil.pid_exists(item))
         items.append(item)
 
-    assert isolator.run(emit_some, Limits(30), on_item=read).failure is None
+    assert isolator.run(emit_some, Limits(30), on_item=read)[0] is None
     assert [number for number, _ in items[1:]] == list(range(30))
 
 
@@ -120,11 +120,11 @@ def test_another_thread_can_close_it(tmp_path):
 
 
 def test_a_supervisor_that_died_between_runs_is_replaced(isolator):
-    supervisor = psutil.Process(isolator.run(lambda _: os.getppid(), Limits()).value)
+    supervisor = psutil.Process(isolator.run(lambda _: os.getppid(), Limits())[0])
     supervisor.kill()
     wait_until(lambda: is_gone(supervisor))
     time.sleep(0.05)
-    assert isolator.run(lambda _: 1, Limits()).value == 1
+    assert isolator.run(lambda _: 1, Limits())[0] == 1
 
 
 def test_an_unknown_start_method_is_bad_input(monkeypatch):
@@ -137,7 +137,7 @@ def test_any_exception_keeps_its_message(isolator):
     def task(channel):
         raise GeneratorExit("enough")
 
-    assert "GeneratorExit: enough" in isolator.run(task, Limits()).reason
+    assert "GeneratorExit: enough" in isolator.run(task, Limits())[0].reason
 
 
 def test_a_task_that_drops_its_streams_still_answers(isolator):
@@ -145,4 +145,4 @@ def test_a_task_that_drops_its_streams_still_answers(isolator):
         sys.stdout = sys.stderr = None
         return 7
 
-    assert isolator.run(task, Limits()).value == 7
+    assert isolator.run(task, Limits())[0] == 7

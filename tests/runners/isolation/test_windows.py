@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from runners._isolation import child
-from runners._isolation.messages import Limits
-from runners._isolation.supervisor import _supervise
+from runners._isolation.messages import Job, Limits
+from runners._isolation.supervisor import supervise
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="the fakes reach the child by a fork"),
@@ -46,22 +46,23 @@ class WindowsPipe:
         self.close()
 
 
-def supervise(task, limits, monkeypatch):
+def supervised(task, limits, monkeypatch):
     monkeypatch.setattr(child, "pickle", SimpleNamespace(loads=lambda _: task, dumps=pickle.dumps))
     fork = multiprocessing.get_context("fork")
     windows = SimpleNamespace(Process=fork.Process, Pipe=lambda: map(WindowsPipe, fork.Pipe()))
-    return _supervise(windows, b"", (), limits, lambda _: None)
+    returned = supervise(windows, Job(b"", (), limits, None, {}, []), lambda _: None)
+    return pickle.loads(returned.pickled), returned.usage
 
 
 def test_a_crash_is_told_although_poll_raises(monkeypatch):
     def task(channel):
         channel.start_clock()
-        channel.record({"nodes": 3})
+        channel.record({"statistics": {"nodes": 3}})
         os._exit(7)
 
-    ending = supervise(task, Limits(), monkeypatch)
-    assert (ending.failure, ending.statistics) == ("error", {"nodes": 3})
-    assert "exit status 7" in ending.reason
+    outcome, usage = supervised(task, Limits(), monkeypatch)
+    assert (outcome.status, usage.account.statistics) == ("error", {"nodes": 3})
+    assert "exit status 7" in outcome.reason
 
 
 def test_a_timeout_is_told_although_poll_raises(monkeypatch):
@@ -70,7 +71,7 @@ def test_a_timeout_is_told_although_poll_raises(monkeypatch):
         while True:
             pass
 
-    assert supervise(task, Limits(0.05), monkeypatch).failure == "timeout"
+    assert supervised(task, Limits(0.05), monkeypatch)[0].status == "timeout"
 
 
 def test_a_child_whose_supervisor_is_gone_ends_quietly():
@@ -97,6 +98,6 @@ def test_programs_that_have_ended_count_although_no_parent_is_told_their_time(mo
         for _ in range(2):
             subprocess.run([sys.executable, "-c", burn], check=True)
 
-    ending = supervise(task, Limits(), monkeypatch)
-    assert ending.failure is None
-    assert 0.3 < ending.cpu_seconds < 0.7
+    outcome, usage = supervised(task, Limits(), monkeypatch)
+    assert outcome is None
+    assert 0.3 < usage.cpu_seconds < 0.7

@@ -31,6 +31,7 @@ def run(problem, model, outcome="found", **fields):
         "name": name,
         "options": dict(option.split("=") for option in options),
         "exact": True,
+        "engine": "presolve" if fields.get("presolved") else name,
         "model_version": "1",
         "repeat": 0,
         "seed": 0,

@@ -4,7 +4,7 @@ from models.problem.layouts import Board
 from models.problem.problem import Problem
 from runners._report.plots import start_maps
 from runners._report.tables import success_table
-from runners._store.problem_facts import problem_facts
+from runners._store.record import problem_facts
 from tests.runners.report.made_up_runs import by_name, grid, run
 
 OPEN = Problem("8x8", Board.rectangle(8, 8))

@@ -24,7 +24,7 @@ def no(model, **fields):
         (repeats("p", "a", ["infeasible"] * 3), Standing.UNCONFIRMED),
         ([no("a:amo=ladder"), no("a:amo=pairwise", label="b")], Standing.UNCONFIRMED),
         ([no("a", presolved=True), no("b", presolved=True)], Standing.UNCONFIRMED),
-        ([no("a"), no("auto", statistics={"picked": "a:prune=on"})], Standing.UNCONFIRMED),
+        ([no("a"), no("auto", picked="a", engine="other")], Standing.UNCONFIRMED),
         ([no("a", expected=Status.INFEASIBLE)], Standing.EXPECTED),
         ([run("p", "a", "timeout", expected=Status.INFEASIBLE)], Standing.UNDECIDED),
         ([run("p", "a", "gave-up")], Standing.UNDECIDED),

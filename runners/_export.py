@@ -1,4 +1,8 @@
-"""Writes one model's statement of each of several problems."""
+"""Formulas for other solvers, and the way back from their answers.
+
+An encoding's statement is built in a child process under limits. There it is written to a file,
+or an outside solver's answer is checked against it.
+"""
 
 import bz2
 import gzip
@@ -9,7 +13,6 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -24,48 +27,28 @@ from models.model.run import Run
 from models.model.solving import Outcome, Status, subject_of, tour_of
 from models.model.tour_variables import TourVariables, Value
 from models.problem.problem import Problem
-from runners._files import writing
+from runners._files import writing, written_whole
 from runners._isolation.child import Channel
 from runners._isolation.isolator import Isolator
 from runners._run.checked_run import RunSettings, record_of
 from runners._store.record import Record
 
-
-def export_all(
-    isolator: Isolator,
-    problems: Sequence[Problem],
-    choice: Choice,
-    settings: RunSettings,
-    one_based: bool,
-    out: str,
-    sources: Sequence[str],
-    explain: bool = False,
-) -> Iterator[tuple[Problem, Path, Record]]:
-    """Each problem, its file, and how that went. `sources` must not be overwritten."""
-    model = encoding_of(choice)
-    formats = model.formats_for(problems[0], explain)
-    if not formats:
-        raise InputError(f"--explain spells out clauses, and {choice.text} is not CNF")
-    usual = next(iter(formats))
-    paths = destinations(out, problems, [*sources, model.filename], usual, one_based)
-    what = model.name + " with an objective" * bool(problems[0].objective)
-    form = formats[usual] if is_stream(paths[0]) else format_of(paths[0], formats, what)
-    paths[0].parent.mkdir(parents=True, exist_ok=True)
-    for problem, path in zip(problems, paths, strict=True):
-        with draft_of(path) as draft:
-            result = Export(problem, choice, settings, one_based).write(isolator, form, draft)
-            if result.status == Status.FOUND:
-                publish(draft, path)
-        yield problem, path, result
-
-
-# Builds a model's one statement in a child process, to write it or to decode an answer to it.
-
-
+STANDARD_OUTPUT = Path("-")
+_MARK = "knights-tour-lab export, format"
 _FORMAT = 1
 _LAZY = "it is lazy: it adds constraints after each assignment, so it has no one formula"
+_COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# The endings that promise a format, to a solver or to a person. Any other tells nothing.
+_PROMISES = (
+    *(".cnf", ".dimacs", ".wcnf", ".icnf", ".knf", ".qdimacs", ".opb", ".wbo", ".aig", ".aag"),
+    *(".lp", ".mps", ".nl", ".mod", ".asp", ".aspif", ".mzn", ".dzn", ".fzn", ".xcsp", ".xcsp3"),
+    *(".smt", ".smt2", ".pb", ".pb.txt", ".pbtxt", ".textproto", ".proto", ".col", ".hcp", ".tsp"),
+    *(".json", ".xml", ".csv", ".tex", ".html", ".pdf", ".png", ".svg", ".py", ".xlsx"),
+    *(".zip", ".tar", ".tgz", ".7z", ".zst", ".lzma", ".lz4"),
+)
 
-Use = Callable[[Statement, TourVariables], Outcome]
+# What the child does with the statement, given the problem as the encoding got it.
+Use = Callable[[Problem, Statement, TourVariables], Outcome]
 
 
 def encoding_of(choice: Choice) -> Encoding[Any]:
@@ -79,14 +62,39 @@ def encoding_of(choice: Choice) -> Encoding[Any]:
 
 @dataclass(frozen=True)
 class Export:
+    """One model's statement of one problem.
+
+    With `repeat`, it has the numbering and seed of that repeat of a comparison. Without, the
+    vertices keep their own order.
+    """
+
     problem: Problem
     choice: Choice
     settings: RunSettings
     one_based: bool = False
+    repeat: int | None = None
 
     def write(self, isolator: Isolator, form: str, path: Path) -> Record:
         """The status is `found` if the file is written."""
         return self._run(isolator, partial(self._write, form, path))
+
+    def formula(self, isolator: Isolator) -> Any:
+        """What `write` gives, as a CNF of PySAT. Raises GaveUp if building it meets a limit."""
+        from pysat.formula import CNF
+
+        if ".cnf" not in encoding_of(self.choice).export_formats:
+            raise InputError(f"{self.choice.text} is not CNF; runners.export writes it to a file")
+        if self.problem.objective:
+            raise InputError("an objective needs weighted CNF; runners.export writes it to a file")
+        with tempfile.TemporaryDirectory() as folder:
+            record = self.write(isolator, "DIMACS", Path(folder, "formula.cnf"))
+            if record.status != Status.FOUND:
+                failure = InputError if record.status == Status.ERROR else GaveUp
+                raise failure(f"{self.choice.text} built no formula: {record}")
+            formula = CNF(from_string=Path(folder, "formula.cnf").read_text(encoding="utf-8"))
+        # PySAT leaves out the last variables if they are in no clause.
+        formula.nv = record.statistics["variables"]
+        return formula
 
     def decode(self, isolator: Isolator, path: str) -> Record:
         """From another solver's answer to a checked tour."""
@@ -95,31 +103,34 @@ class Export:
             assignment_of = encoding_of(self.choice).read_answer(text)
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
-        problem, decode = self.problem, partial(self._decode, assignment_of, source)
-        result = self._run(isolator, decode)
-        if result.tour is None or not problem.objective:
-            return result
-        value = value_of(problem, rank_of(problem, result.tour))
+        problem = self.problem
+        record = self._run(isolator, partial(self._decode, assignment_of, source))
+        if record.tour is None or not problem.objective:
+            return record
+        value = value_of(problem, rank_of(problem, record.tour))
         reason = f"the outside solver's tour has {value} {problem.objective}"
-        unproved = replace(result, status=Status.GAVE_UP, reason=reason, tour=None)
-        return replace(unproved, best=result.tour, value=value)
+        unproved = replace(record, status=Status.GAVE_UP, reason=reason, tour=None)
+        return replace(unproved, best=record.tour, value=value)
 
     def _run(self, isolator: Isolator, use: Use) -> Record:
-        outcome, usage = isolator.run(
-            partial(self._task, use), self.settings.limits, self.choice.imports
-        )
+        settings = replace(self.settings, repeat=self.repeat or 0)
+        task = partial(self._build_in_child, settings, use)
+        outcome, usage = isolator.run(task, settings.limits, self.choice.imports)
         if isinstance(outcome, InputError | OSError):
             raise outcome
-        return record_of(self.problem, self.settings, outcome, usage)
+        return record_of(self.problem, settings, outcome, usage)
 
-    def _task(self, use: Use, channel: Channel) -> Outcome | Exception:
-        problem, choice, model = self.problem, self.choice, encoding_of(self.choice)
+    def _build_in_child(
+        self, settings: RunSettings, use: Use, channel: Channel
+    ) -> Outcome | Exception:
+        choice, model = self.choice, encoding_of(self.choice)
+        problem = self.problem if self.repeat is None else settings.numbered(self.problem, choice)
         channel.start_clock()
-        run = Run(self.settings.seed, listener=channel.record)
+        run = Run(settings.model_seed, listener=channel.record)
         try:
             subject = subject_of(problem, model)
             statement, variables = model.build(subject, choice.options, run, for_any_solver=True)
-            if statement.refinement or getattr(statement, "propagator", None):
+            if statement.is_lazy:
                 raise Unsupported(_LAZY)
             statement.check_literals()
         except Unsupported as error:
@@ -133,7 +144,7 @@ class Export:
         run.record(**statement.size())
         run.built()
         try:
-            return use(statement, variables)
+            return use(problem, statement, variables)
         except GaveUp as error:
             return Outcome(Status.GAVE_UP, reason=str(error))
         except NotATour as error:
@@ -142,26 +153,33 @@ class Export:
             return error
 
     def _write(
-        self, form: str, path: Path, statement: Statement, variables: TourVariables
+        self,
+        form: str,
+        path: Path,
+        problem: Problem,
+        statement: Statement,
+        variables: TourVariables,
     ) -> Outcome:
-        title = f"{self.problem.title(self.one_based)}, by {self.choice.text}"
-        legend = Legend(title, list(self._heading(statement, variables)), self._vertex_name)
+        def vertex_name(vertex: int) -> str:
+            if vertex < problem.n:
+                return problem.layout.vertex_name(vertex, self.one_based)
+            return f"dummy{vertex - problem.n + 1}"
+
+        title = f"{problem.title(self.one_based)}, by {self.choice.text}"
+        legend = Legend(title, list(self._heading(statement, variables)), vertex_name)
         encoding_of(self.choice).write(statement, variables, legend, form, path)
         return Outcome(Status.FOUND)
-
-    def _vertex_name(self, vertex: int) -> str:
-        if vertex < self.problem.n:
-            return self.problem.layout.vertex_name(vertex, self.one_based)
-        return f"dummy{vertex - self.problem.n + 1}"
 
     def _heading(self, statement: Statement, variables: TourVariables) -> Iterator[str]:
         problem, choice = self.problem, self.choice
         options = encoding_of(choice).of_statement(choice.shown_options)
-        yield f"knights-tour-lab export, format {_FORMAT}"
+        repeat = "" if self.repeat is None else f", repeat {self.repeat}"
+        families = [name for name in statement.families if not statement.drops(name)]
+        yield f"{_MARK} {_FORMAT}"
         yield f"problem: {problem.title(self.one_based)} (digest {problem.digest()})"
-        yield f"model: {choice.text} (seed {self.settings.seed})"
+        yield f"model: {choice.text} (seed {self.settings.seed}{repeat})"
         yield "options: " + " ".join(f"{name}={text}" for name, text in options.items())
-        yield f"constraint families: {', '.join(statement.families) or 'none named'}"
+        yield f"constraint families: {', '.join(families) or 'none named'}"
         if problem.board:
             yield f"Squares are ROW,COL from the top left, counted from {int(self.one_based)}."
         if variables.n > problem.n:
@@ -171,6 +189,7 @@ class Export:
         self,
         assignment_of: Callable[[Statement], Value | None],
         source: str,
+        problem: Problem,
         statement: Statement,
         variables: TourVariables,
     ) -> Outcome:
@@ -178,54 +197,82 @@ class Export:
             value = assignment_of(statement)
         except InputError as error:
             raise InputError(
-                f"{source}: {error}. The problem, the model and its options must be as exported."
+                f"{source}: {error}. The problem, the model, its options, --seed and --repeat "
+                "must be as exported."
             ) from None
         model = self.choice.model
         if value is not None:
-            tour = tour_of(self.problem, model, variables.decode(value))
-            return Outcome(Status.FOUND, self.problem.layout.labels(tour))
+            tour = tour_of(problem, model, variables.decode(value))
+            return Outcome(Status.FOUND, problem.layout.labels(tour))
         said = "the outside solver says that the formula is unsatisfiable"
         if not model.exact:
             return Outcome(Status.GAVE_UP, reason=f"{said}, but {model.name} is not exact")
         return Outcome(Status.INFEASIBLE, reason=f"{said}; that is its word, and is not checked")
 
 
-# Where exported files go. A file appears whole or not at all.
+def export_all(
+    isolator: Isolator,
+    exports: Sequence[Export],
+    out: str,
+    sources: Sequence[str],
+    explain: bool = False,
+) -> Iterator[tuple[Problem, Path, Record]]:
+    """Each problem of one model, its file, and how that went. `sources` are never overwritten."""
+    problem, choice = exports[0].problem, exports[0].choice
+    model = encoding_of(choice)
+    formats = model.formats_for(problem, explain)
+    if not formats:
+        raise InputError(f"--explain spells out clauses, and {choice.text} is not CNF")
+    usual = next(iter(formats))
+    paths = _destinations(out, exports, [*sources, model.filename], usual)
+    what = f"{model.name} with an objective" if problem.objective else model.name
+    form = formats[usual] if _is_stream(paths[0]) else _format_of(paths[0], formats, what)
+    paths[0].parent.mkdir(parents=True, exist_ok=True)
+    for export, path in zip(exports, paths, strict=True):
+        # A child that meets a limit leaves half a file, so it writes to a folder of its own.
+        beside = None if _is_stream(path) else path.resolve().parent
+        with writing(path), tempfile.TemporaryDirectory(prefix=".export-", dir=beside) as folder:
+            record = export.write(isolator, form, Path(folder, "built"))
+            if record.status == Status.FOUND:
+                _publish(Path(folder, "built"), path)
+        yield export.problem, path, record
 
 
-STANDARD_OUTPUT = Path("-")
-
-
-def destinations(
-    out: str, problems: Sequence[Problem], sources: Sequence[str], suffix: str, one_based: bool
+def _destinations(
+    out: str, exports: Sequence[Export], sources: Sequence[str], suffix: str
 ) -> list[Path]:
-    """A path for each problem. `sources` are the files that must not be overwritten."""
     if not out:
         raise InputError("--out is empty: name a file or a folder")
     path = Path(out)
     if path == STANDARD_OUTPUT:
-        if len(problems) > 1:
+        if len(exports) > 1:
             raise InputError("standard output takes one problem; name a folder for several")
         return [path]
-    several = len(problems) > 1 or any(map(os.path.isdir, sources))
+    several = len(exports) > 1 or any(map(os.path.isdir, sources))
     if several or path.is_dir() or out.endswith(("/", os.sep)):
         if path.exists() and not path.is_dir():
             raise InputError(f"--out {out} is a file, and several problems need a folder")
-        paths = [path / f"{name}{suffix}" for name in _file_names(problems, one_based)]
+        paths = [path / f"{name}{suffix}" for name in _file_names(exports)]
+        for target in filter(os.path.lexists, paths):
+            if not _is_an_export(target):
+                raise InputError(
+                    f"{target} is in the way, and the lab did not make it: "
+                    "move it, or give another --out"
+                )
     else:
         paths = [path]
     for target in filter(Path.exists, paths):
         if any(os.path.exists(source) and target.samefile(source) for source in sources):
             raise InputError(f"--out would overwrite {target}, which is an input")
-        if target.is_dir() or not os.access(target, os.W_OK):
+        if not os.access(target, os.W_OK):
             raise InputError(f"cannot write {target}")
     return paths
 
 
-def _file_names(problems: Sequence[Problem], one_based: bool) -> Iterator[str]:
+def _file_names(exports: Sequence[Export]) -> Iterator[str]:
     taken: set[str] = set()
-    for problem in problems:
-        name = stem = re.sub(r"[^\w.]+", "-", problem.title(one_based)).strip("-.")[-80:]
+    for export in exports:
+        name = stem = _stem_of(export.problem.title(export.one_based))
         copy = 1
         while name.casefold() in taken:
             copy += 1
@@ -234,51 +281,26 @@ def _file_names(problems: Sequence[Problem], one_based: bool) -> Iterator[str]:
         yield name
 
 
-@contextmanager
-def draft_of(path: Path) -> Iterator[Path]:
-    """A temporary file for `publish`, which is removed whatever happens."""
-    beside = None if is_stream(path) else path.resolve().parent
-    with writing(path), tempfile.TemporaryDirectory(prefix=".export-", dir=beside) as folder:
-        yield Path(folder, "draft")
+def _stem_of(title: str) -> str:
+    return re.sub(r"[^\w.]+", "-", title).strip("-.")[-80:]
 
 
-def publish(draft: Path, path: Path) -> None:
-    opener = opener_of(path)
-    if opener is open and not is_stream(path):
-        draft.replace(path.resolve())
-        return
-    with draft.open("rb") as source:
-        if path == STANDARD_OUTPUT:
-            shutil.copyfileobj(source, sys.stdout.buffer)
-            return
-        target = path if is_stream(path) else draft.with_name("packed") / path.name
-        target.parent.mkdir(exist_ok=True)
-        with opener(target, "wb") as stream:
-            shutil.copyfileobj(source, stream)
-    if target != path:
-        target.replace(path.resolve())
+def _is_an_export(path: Path) -> bool:
+    """Its first line tells. That of a CP-SAT model names the problem that the file is named for."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        line = file.readline(10_000)
+    if cpsat := re.match(rb'name: "(.*), by \S.*"\s*$', line):
+        # The protocol buffer's text has the title's bytes, with the escapes of C.
+        unescaped = cpsat[1].decode("unicode_escape", errors="replace")
+        title = unescaped.encode("latin-1", errors="replace").decode(errors="replace")
+        return bool(re.fullmatch(rf"{re.escape(_stem_of(title))}(-\d+)?\.pb\.txt", path.name))
+    return line.lstrip(b"c* ").startswith(_MARK.encode())
 
 
-def is_stream(path: Path) -> bool:
-    """A pipe or a device is written to, and never replaced."""
-    return path == STANDARD_OUTPUT or (path.exists() and not path.is_file())
-
-
-# What a file's name says of its format. That is what is written, or else nothing is.
-
-
-_COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-# The endings that promise a format, to a solver or to a person. Any other tells nothing.
-_PROMISES = (
-    *(".cnf", ".dimacs", ".wcnf", ".icnf", ".knf", ".qdimacs", ".opb", ".wbo", ".aig", ".aag"),
-    *(".lp", ".mps", ".nl", ".mod", ".asp", ".aspif", ".mzn", ".dzn", ".fzn", ".xcsp", ".xcsp3"),
-    *(".smt", ".smt2", ".pb", ".pb.txt", ".pbtxt", ".textproto", ".proto", ".col", ".hcp", ".tsp"),
-    *(".json", ".xml", ".csv", ".tex", ".html", ".pdf", ".png", ".svg", ".py", ".xlsx"),
-    *(".zip", ".tar", ".tgz", ".7z", ".zst", ".lzma", ".lz4"),
-)
-
-
-def format_of(path: Path, formats: Mapping[str, str], model: str) -> str:
+def _format_of(path: Path, formats: Mapping[str, str], model: str) -> str:
+    """What a file's name says of its format. That is what is written, or else nothing is."""
     name = (path.stem if path.suffix.lower() in _COMPRESSORS else path.name).lower()
     promised = next(filter(name.endswith, _PROMISES), None)
     for ending, form in formats.items():
@@ -291,7 +313,18 @@ def format_of(path: Path, formats: Mapping[str, str], model: str) -> str:
     )
 
 
-def opener_of(path: Path) -> Callable[..., Any]:
-    """Like `open`, and it compresses if the name says so."""
-    opener: Callable[..., Any] = _COMPRESSORS.get(path.suffix.lower(), open)
-    return opener
+def _publish(built: Path, path: Path) -> None:
+    if path == STANDARD_OUTPUT:
+        with built.open("rb") as source:
+            return shutil.copyfileobj(source, sys.stdout.buffer)
+    opener = _COMPRESSORS.get(path.suffix.lower(), open)
+    with written_whole(path) as draft:
+        if opener is open and not _is_stream(path):
+            built.replace(draft)
+        else:
+            with built.open("rb") as source, opener(draft, "wb") as target:
+                shutil.copyfileobj(source, target)
+
+
+def _is_stream(path: Path) -> bool:
+    return path == STANDARD_OUTPUT or (path.exists() and not path.is_file())

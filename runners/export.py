@@ -18,6 +18,7 @@ from runners._cli.arguments import (
     add_run_options,
     problem_options,
     run_settings,
+    whole_number,
 )
 from runners._cli.command import Parser, run_command
 from runners._cli.printing import add_format_option, exit_status, print_answer
@@ -28,6 +29,7 @@ from runners._terminal.messages import Exit, counted, say
 _EXAMPLES = [
     "8 --closed --model sat-crt --out 8x8.cnf",
     "8 --closed --model sat-crt --decode answer.txt",
+    "12 --closed --model sat-crt --repeat 2 --out slow.cnf",
     "3x4 --model sat-position --explain",
     "6..12:2 --closed --model sat-position:amo=ladder --out formulas",
     "8 --model cpsat-circuit --out circuit.pb.txt",
@@ -50,6 +52,12 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument(
         "--explain", action="store_true", help="spell out a small CNF formula, with named variables"
     )
+    parser.add_argument(
+        "--repeat",
+        type=whole_number(0, 2**32 - 1),
+        metavar="N",
+        help="the formula of that repeat of a comparison, counted from 0",
+    )
     add_format_option(parser)
     add_problem_options(parser)
     add_run_options(parser, presolve=False)
@@ -67,26 +75,22 @@ def _arguments() -> argparse.Namespace:
 
 def _export(arguments: argparse.Namespace, choice: Choice, isolator: Isolator) -> Exit:
     options, one_based = problem_options(arguments), arguments.one_based
-    problems = [problem for text in arguments.problems for problem in load_problems(text, options)]
+    exports = [
+        Export(problem, choice, run_settings(arguments), one_based, arguments.repeat)
+        for text in arguments.problems
+        for problem in load_problems(text, options)
+    ]
     status = Exit.YES
-    for problem, path, result in export_all(
-        isolator,
-        problems,
-        choice,
-        run_settings(arguments),
-        one_based,
-        arguments.out,
-        arguments.problems,
-        arguments.explain,
-    ):
-        if result.status == Status.FOUND:
+    written = export_all(isolator, exports, arguments.out, arguments.problems, arguments.explain)
+    for problem, path, record in written:
+        if record.status == Status.FOUND:
             sizes = VARIABLE_COUNTS + CONSTRAINT_COUNTS
-            counts = [counted(int(n), k[:-1]) for k, n in result.statistics.items() if k in sizes]
+            counts = [counted(int(n), k[:-1]) for k, n in record.statistics.items() if k in sizes]
             place = "" if str(path) == "-" else f"{path}: "
             say(f"{place}{problem.title(one_based)}, {', '.join(counts)}")
         else:
-            say(f"{problem.title(one_based)} is not written: {result}")
-            status = max(status, exit_status(result.status))
+            say(f"{problem.title(one_based)} is not written: {record}")
+            status = max(status, exit_status(record.status))
     return status
 
 
@@ -94,8 +98,9 @@ def _decode(arguments: argparse.Namespace, choice: Choice, isolator: Isolator) -
     if len(arguments.problems) > 1:
         raise InputError("--decode takes one problem: the one that the formula was exported for")
     problem = load_problem(arguments.problems[0], problem_options(arguments))
-    result = Export(problem, choice, run_settings(arguments)).decode(isolator, arguments.decode)
-    return print_answer(problem, result, arguments.format, arguments.one_based)
+    export = Export(problem, choice, run_settings(arguments), repeat=arguments.repeat)
+    record = export.decode(isolator, arguments.decode)
+    return print_answer(problem, record, arguments.format, arguments.one_based)
 
 
 def _main() -> Exit:

@@ -56,7 +56,7 @@ class Statement(ABC):
     def __init__(self, dropped: Collection[str] = ()) -> None:
         self.families: list[str] = []
         self.breaks_symmetry = False
-        # If it is set, the statement is lazy: it grows after each assignment.
+        # The step that may add constraints after each assignment.
         self.refinement: Callable[[Value], object] | None = None
         self.costs: list[list[Any]] = []
         self._dropped = set(map(typed_name, dropped))
@@ -80,16 +80,26 @@ class Statement(ABC):
         ends = self._counts()
         self._blocks.append((name, range(variables, ends[0]), range(constraints, ends[1])))
 
+    @property
+    def is_lazy(self) -> bool:
+        """Whether constraints are added while it is solved."""
+        return self.refinement is not None
+
     def drops(self, family: str) -> bool:
         return bool(self._dropped) and typed_name(family) in self._dropped
 
-    def by_family(self) -> dict[str | None, ConstraintFamily]:
-        """Of a statement that no solver has taken. None stands for all that is in no family."""
+    def owners(self) -> tuple[list[str | None], list[str | None]]:
+        """The family in whose block each variable was made, and that of each constraint."""
         variables, constraints = (list[str | None]([None] * count) for count in self._counts())
         # An inner block ends first, and has the last word.
         for name, made, added in reversed(self._blocks):
             variables[made.start : made.stop] = [name] * len(made)
             constraints[added.start : added.stop] = [name] * len(added)
+        return variables, constraints
+
+    def by_family(self) -> dict[str | None, ConstraintFamily]:
+        """Of a statement that no solver has taken. None stands for all that is in no family."""
+        variables, constraints = self.owners()
         families = {name: ConstraintFamily() for name in [*self.families, None]}
         for owner in variables:
             families[owner].variables += 1

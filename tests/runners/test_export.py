@@ -1,20 +1,23 @@
 import json
 import re
 import sys
-from contextlib import nullcontext
 
 import pytest
 from pysat.formula import CNF
 from pysat.solvers import Solver
 
 from models import InputError
-from runners import export
+from models.backends.sat.solvers import new_solver
+from models.catalog import choose_model
+from runners import api, export
+from runners._export import Export
+from runners._run.checked_run import RunSettings
+from tests.oracle import board
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, isolator):
-    """The command, in this process, with the session's isolator."""
-    monkeypatch.setattr(export, "Isolator", lambda: nullcontext(isolator))
+def run(tmp_path, monkeypatch):
+    """The command, in this process."""
 
     def call(line):
         words = [word.replace("@/", f"{tmp_path}/") for word in line.split()]
@@ -41,6 +44,62 @@ def test_out_and_back(run, tmp_path, capsys, model):
     assert (tour[0], len(tour)) == ([0, 4], 25)
     with pytest.raises(InputError, match="another formula"):
         run(f"5 --start 2,2 --model {model} --decode @/answer")
+
+
+@pytest.mark.parametrize(("seed", "repeat"), [(0, 2), (5, 0), (5, 1)])
+def test_a_repeat_is_the_formula_behind_a_cell(run, tmp_path, capsys, seed, repeat):
+    runs = api.compare("6x7", "sat-lfsr", start="0,0", seed=seed, repeats=repeat + 1).runs
+    (cell,) = (run for run in runs if run["repeat"] == repeat)
+    problem = f"6x7 --start 0,0 --model sat-lfsr --seed {seed}"
+    assert run(f"{problem} --repeat {repeat} --out @/f.cnf") == 0
+    with new_solver("cadical195", {"reverse": 1}) as solver:
+        solver.append_formula(CNF(from_file=str(tmp_path / "f.cnf")).clauses)
+        assert solver.solve()
+        assert solver.accum_stats()["decisions"] == cell["statistics"]["decisions"]
+        (tmp_path / "answer").write_text(f"SAT\n{' '.join(map(str, solver.get_model()))} 0\n")
+    capsys.readouterr()
+    assert run(f"{problem} --repeat {repeat} --decode @/answer --format json") == 0
+    assert json.loads(capsys.readouterr().out)["tour"][0] == [0, 0]
+    with pytest.raises(InputError, match="--repeat must be as exported"):
+        run(f"{problem} --decode @/answer")
+
+
+@pytest.mark.parametrize("model", ["sat-crt", "sat-position:drop=moves-back", "sat-elimination"])
+def test_a_formula_is_the_exported_one_and_names_every_variable(run, tmp_path, isolator, model):
+    assert run(f"3x4 --uncrossed --model {model} --repeat 1 --out @/f.cnf") == 0
+    asked = Export(board("3x4", uncrossed=True), choose_model(model), RunSettings(), repeat=1)
+    formula = asked.formula(isolator)
+    assert formula.clauses == CNF(from_file=str(tmp_path / "f.cnf")).clauses
+    spans = re.findall(r"^c (\d+)(?:\.\.(\d+))?: \S", "\n".join(formula.comments), re.MULTILINE)
+    named = [x for first, last in spans for x in range(int(first), int(last or first) + 1)]
+    assert sorted(named) == list(range(1, formula.nv + 1))
+
+
+def test_a_formula_keeps_its_empty_clause(isolator):
+    asked = Export(board("3x3", closed=True), choose_model("sat-crt"), RunSettings())
+    assert [] in asked.formula(isolator).clauses
+
+
+@pytest.mark.parametrize(
+    ("model", "ending", "theirs"),
+    [
+        ("sat-crt", ".cnf", "c my own formula\np cnf 1 1\n1 0\n"),
+        ("sat-crt --explain", ".txt", ""),
+        ("sat-crt --minimise turns", "-fewest-turns.wcnf", "c notes\n"),
+        ("cpsat-circuit", ".pb.txt", 'name: "a model, by Ann"\n'),
+        ("mip-flow", ".mps", "* mine\nNAME tour\n"),
+    ],
+)
+def test_a_folder_keeps_a_file_that_the_lab_did_not_make(run, tmp_path, model, ending, theirs):
+    (tmp_path / "né.txt").write_text("....\n....\n....\n")
+    line, path = f"3x3 @/né.txt --model {model} --out @/f", tmp_path / f"f/3x3-open{ending}"
+    assert run(line) == run(line) == 0
+    (other,) = set(path.parent.iterdir()) - {path}
+    other.write_text(theirs)
+    path.unlink()
+    with pytest.raises(InputError, match=f"{other.name} is in the way"):
+        run(line)
+    assert [(file, file.read_text()) for file in path.parent.iterdir()] == [(other, theirs)]
 
 
 def test_unsat_is_marked_as_the_solvers_word(run, tmp_path, capsys):

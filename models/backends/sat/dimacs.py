@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import IO
 
 from models.backends.encoding import Legend
@@ -60,13 +61,28 @@ def comments_on(formula: Formula, variables: TourVariables, legend: Legend) -> I
     yield from legend.heading
     yield "To read a solver's answer, repeat the export with --decode FILE in place of --out."
     yield ""
-    yield "Variables. Any that is not listed is auxiliary, such as a carry or an at-most-one's."
+    yield "Variables. An auxiliary one is, say, a carry or part of an at-most-one constraint."
+    name = legend.vertex_name
     for pair, variable in variables.items():
-        yield f"{variable}: {variables.meaning(pair, legend.vertex_name)}"
+        yield f"{variable}: {variables.meaning(pair, name)}"
+    for vertex, skip in formula.skips.items():
+        yield f"{skip}: {name(vertex)} is left out"
     for block, vertex, meaning in formula.legend:
         if block:
-            numbers = f"{block[0]}..{block[-1]}" if len(block) > 1 else block[0]
-            yield f"{numbers}: for {legend.vertex_name(vertex)}, {meaning}"
+            yield f"{_numbers(block)}: for {name(vertex)}, {meaning}"
+    named = {*map(abs, variables.values()), *formula.skips.values()}
+    named.update(*(block for block, _, _ in formula.legend))
+    families = formula.owners()[0]
+    for (is_named, family), alike in groupby(
+        range(1, formula.top + 1), lambda variable: (variable in named, families[variable - 1])
+    ):
+        if not is_named:
+            meaning = "of the encoding" if family is None else f"in the family '{family}'"
+            yield f"{_numbers(list(alike))}: auxiliary, {meaning}"
+
+
+def _numbers(block: Sequence[int]) -> str:
+    return f"{block[0]}..{block[-1]}" if len(block) > 1 else str(block[0])
 
 
 # A small formula for a person to read: named variables, and clauses under their constraints.

@@ -49,6 +49,10 @@ class Formula(Statement):
     def size(self) -> dict[str, int]:
         return {"variables": self.top, "clauses": len(self.clauses) + len(self.at_most)}
 
+    @property
+    def is_lazy(self) -> bool:
+        return super().is_lazy or self.propagator is not None
+
     def _counts(self) -> tuple[int, int]:
         return self.top, len(self.clauses)
 

@@ -19,7 +19,7 @@ from models.model.solving import solve
 from runners._check.cases import PlantedCase
 from runners._check.examination import Examination, _stages
 from runners._check.trial import Candidate, Result, findings_of
-from runners._export import export_all
+from runners._export import Export, export_all
 from runners._run.checked_run import RunSettings
 from tests.models.test_questions import agrees_on_the_best, cases
 from tests.oracle import board, checked_count, checked_outcome
@@ -172,7 +172,7 @@ every_reader = pytest.mark.parametrize(
 def test_a_second_solver_reads_the_export_and_agrees(ending, reader, isolator, tmp_path):
     def answer_to(problem):
         choice, path = choose_model("mip-flow"), tmp_path / f"flow.{ending}"
-        list(export_all(isolator, [problem], choice, RunSettings(), False, str(path), []))
+        list(export_all(isolator, [Export(problem, choice, RunSettings())], str(path), []))
         return reader(path), path.read_text()
 
     for problem in TWO_TRIANGLES, board("3x3", closed=True), board("2x2", closed=True):

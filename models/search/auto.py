@@ -1,40 +1,58 @@
-"""The portfolio: puts the problem to the members that suit it, and records `picked`.
+"""The portfolio: puts the problem to the members that suit it, and chooses who counts.
 
-Members are tried in the order of `_MEMBERS`, until one that does not give up. Those that can take
-turns run side by side, so that the whole is never far behind the best of them.
+Members are tried in the order of `_MEMBERS`, until one does not give up. Neighbours in that list
+that can take turns run side by side, so that the whole is never far behind the best of them.
+
+A small problem goes first to members that are plain Python or a library's, on a small budget. They
+settle nearly all such problems, in less time than it takes to load a kernel, let alone compile it.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count, groupby
-from typing import Any
+from typing import Any, ClassVar
 
+import numpy as np
+
+from models.encodings.sat_cuts import sat_cuts
 from models.encodings.sat_position import sat_position
 from models.errors import GaveUp, Unsupported
+from models.kernels.compiling import load
 from models.model.declaration import Model, Offer, Options, Subject, Wanted, declare
 from models.model.run import Run
 from models.model.solving import subject_of, tour_of
 from models.problem.graph import Graph
 from models.problem.problem import QUESTION_CONSTRAINTS, Problem
-from models.problem.reduction import cycle_graph, tour_from_cycle
 from models.search.backtracking import backtracking
-from models.search.branch_and_bound import branch_and_bound
+from models.search.branch_and_bound import branch_and_bound, improving_turns
 from models.search.frontier import frontier
 from models.search.rotations import rotation_turns, rotations
 from models.search.sat_lazy import sat_lazy, tuned_turns
 from models.search.tiles import can_tile, tiles
-from models.search.turns import Contestant, Turns, answer_of, heuristic, take_turns
+from models.search.turns import (
+    Contestant,
+    Incumbent,
+    Turns,
+    answer_of,
+    each_turn_after,
+    heuristic,
+    take_turns,
+)
 
-_MOST_VERTICES_TO_LIST_BY_SEARCH = 64
+_SMALL = 64
+# Beyond this, a formula that counts a tour's costs is large, and proves nothing.
+_MOST_VERTICES_TO_PROVE_BEST = 150
+# The work that branch and bound does first. A good tour makes that formula smaller.
+_HEAD_START = 3_000_000
 _NODES_OF_A_TRIAL = 50_000
 _TOURS_OF_A_TRIAL = 100
-# Up to these, a search is done before the kernels of `frontier` are loaded.
-_FEW_VERTICES = 64
+# Where there are this few, a search has listed the tours before frontier is loaded.
+_FEW_SQUARES = 25
 _FEW_SPARE_EDGES = 14
-_FEW_TOURS = 100
-# A listing, or a count with clues, keeps all its layers, and shows nothing until then.
+# To list, or to count with clues, frontier keeps all its layers, and shows nothing until then.
 _STATES_TO_KEEP = 10_000_000
+_FOR_CLUES = {"branch": "solver"}
 # The reduction takes these away before a model sees the problem.
 _DIRECTION = frozenset({"directed", "required_moves"})
 
@@ -43,25 +61,37 @@ _DIRECTION = frozenset({"directed", "required_moves"})
 class _Member:
     """It is used if its model declares all that the problem asks, and it suits the problem.
 
-    suits     takes the problem, and whether every tour is wanted
-    is_sure   it always answers, so the members after it need not be loaded
-    on_trial  it is used only if it gets on within a few nodes
-    turns     its search for one cycle, as turns
+    suits         takes the problem, and whether every tour is wanted
+    is_sure       it always answers, so the members after it need not be loaded beforehand
+    has_kernels   False if its options keep the model from calling any
+    on_trial      it is used only if it gets on within a few nodes
+    turns         its search for one tour, as turns; takes the model's subject and the run
+    improves      its search for better tours, as turns; takes the incumbent too
+    share, delay  its part of the work, and the work that the others do before its first turn
     """
 
     model: Model
     suits: Callable[[Problem, bool], bool] = lambda problem, wants_all: True
     options: Mapping[str, str] = field(default_factory=dict)
     is_sure: bool = True
+    has_kernels: bool = True
     on_trial: bool = False
-    turns: Callable[[Graph, Run], Turns] | None = None
+    turns: Callable[[Any, Run], Turns] | None = None
+    improves: Callable[[Problem, Run, Incumbent], Turns] | None = None
+    share: float = 1
+    delay: int = 0
+
+    def imports_for(self, problem: Problem, wants_all: bool) -> tuple[str, ...]:
+        model = self.model
+        return model.imports_for(problem, wants_all) if self.has_kernels else model.driver_imports
 
     def search(self, problem: Problem, run: Run, offer: Offer, **more_options: str) -> None:
         def pass_on(answer: Any) -> bool:
             return offer(tour_of(problem, self.model, answer))
 
-        run.pick(self.model.name, self.model.engine)
+        load(self.imports_for(problem, run.wants_all))
         options = self.model.resolve({**self.options, **more_options})
+        run.pick(self.model.name, self.model.engine_for(options))
         self.model.search(subject_of(problem, self.model), options, run, pass_on)
 
     def gets_on(self, problem: Problem, wants_all: bool) -> bool:
@@ -73,33 +103,81 @@ class _Member:
             return True
         return False
 
-    def contestant(self, graph: Graph, run: Run) -> Contestant:
-        turns = self._named_turns(graph, run)
-        return Contestant(turns) if self.model.exact else heuristic(turns, graph)
-
-    def _named_turns(self, graph: Graph, run: Run) -> Turns:
-        assert self.turns
-        turns = self.turns(graph, run)
-        while True:
-            run.pick(self.model.name, self.model.engine)
+    def contestant(self, subject: Subject, run: Run, incumbent: Incumbent) -> Contestant:
+        def pick() -> None:
+            run.pick(self.model.name, engine)
             run.record(technique=self.model.name)
-            try:
-                yield next(turns)
-            except StopIteration as stop:
-                return stop.value  # type: ignore[no-any-return]
+
+        engine = self.model.engine_for(self.model.resolve(self.options))
+        turns = each_turn_after(pick, self._turns(subject, run, incumbent))
+        if isinstance(subject, Graph) and not self.model.exact:
+            return heuristic(turns, subject)
+        return Contestant(turns, self.share, work=self.delay)
+
+    def _turns(self, subject: Subject, run: Run, incumbent: Incumbent) -> Turns:
+        problem = incumbent.problem
+        load(self.imports_for(problem, wants_all=False))
+        if self.improves:
+            return (yield from self.improves(problem, run, incumbent))
+        assert self.turns
+        answer = yield from self.turns(subject, run)
+        return None if answer is None else tour_of(problem, self.model, answer)
 
 
-def _is_small_search(problem: Problem, wants_all: bool) -> bool:
-    return problem.n <= _MOST_VERTICES_TO_LIST_BY_SEARCH if wants_all else bool(problem.given_steps)
+def _position_turns(problem: Problem, run: Run) -> Turns:
+    solving, variables = sat_position.prepare(problem, sat_position.resolve(_FOR_CLUES), run)
+    value = yield from solving.lazy_loop(solving.value_or_cuts, in_turns=True)
+    return None if value is None else np.asarray(variables.decode(value))
+
+
+def _descent_turns(problem: Problem, run: Run, incumbent: Incumbent) -> Turns:
+    """sat-cuts looks for a tour that beats the incumbent, whoever found that."""
+
+    def offer(cycle: Any) -> bool:
+        return incumbent.consider(tour_of(problem, sat_cuts, cycle))
+
+    subject, options = subject_of(problem, sat_cuts), sat_cuts.resolve({"solver": "cadical195"})
+    yield from sat_cuts.descent_in_turns(subject, options, run, offer, lambda: incumbent.costs)
+    return None
+
+
+def _is_small_tour(problem: Problem, wants_all: bool) -> bool:
+    is_plain = not (problem.given_steps or problem.has_question)
+    return problem.n <= _SMALL and is_plain and not wants_all
+
+
+def _is_worth_a_search(problem: Problem, wants_all: bool) -> bool:
+    return problem.n <= _SMALL if wants_all else bool(problem.given_steps)
+
+
+def _may_be_proved_best(problem: Problem, wants_all: bool) -> bool:
+    return problem.has_question and problem.n <= _MOST_VERTICES_TO_PROVE_BEST and not wants_all
 
 
 _MEMBERS = (
-    _Member(backtracking, _is_small_search, {"prune": "on"}, is_sure=False, on_trial=True),
     _Member(tiles, lambda problem, wants_all: can_tile(problem)),
-    _Member(rotations, is_sure=False, turns=rotation_turns),
+    _Member(backtracking, _is_small_tour, {"prune": "on", "max-nodes": "1000"}, is_sure=False),
+    _Member(
+        sat_cuts,
+        _is_small_tour,
+        {"merge": "off", "reorder": "off", "max-conflicts": "2000"},
+        is_sure=False,
+        has_kernels=False,
+    ),
+    _Member(backtracking, _is_worth_a_search, {"prune": "on"}, is_sure=False, on_trial=True),
+    # The exact one goes first, since it refutes at once much that a heuristic would try in vain.
     _Member(sat_lazy, turns=tuned_turns),
-    _Member(branch_and_bound),
-    _Member(sat_position),
+    _Member(rotations, is_sure=False, turns=rotation_turns),
+    _Member(
+        branch_and_bound, lambda problem, wants_all: problem.has_question, improves=improving_turns
+    ),
+    _Member(sat_cuts, _may_be_proved_best, improves=_descent_turns, delay=_HEAD_START),
+    _Member(
+        sat_position,
+        lambda problem, wants_all: bool(problem.given_steps),
+        _FOR_CLUES,
+        turns=_position_turns,
+    ),
 )
 
 
@@ -112,45 +190,49 @@ def _members_for(problem: Problem, wants_all: bool) -> Iterator[_Member]:
 
 
 def _race(members: list[_Member], problem: Problem, run: Run, offer: Offer) -> None:
-    graph = cycle_graph(problem)
-    # An exact member goes first, since it refutes at once much that a heuristic would try in vain.
-    members.sort(key=lambda member: not member.model.exact)
-    contestants = [member.contestant(graph, run) for member in members]
-    if (cycle := answer_of(take_turns(contestants))) is not None:
-        offer(tour_from_cycle(problem, cycle))
+    incumbent = Incumbent(problem, offer)
+    one_of_each_kind = {member.model.takes: member.model for member in members}
+    subjects = {takes: subject_of(problem, model) for takes, model in one_of_each_kind.items()}
+    contestants = [each.contestant(subjects[each.model.takes], run, incumbent) for each in members]
+    if (tour := answer_of(take_turns(contestants))) is not None:
+        offer(tour)
 
 
 class _Portfolio(Model):
-    uses_sat = True
+    uses_sat: ClassVar[bool] = True
+
+    def imports_for(self, problem: Problem, wants_all: bool) -> tuple[str, ...]:
+        """What is likely to be needed. Any other member is loaded when its turn comes."""
+        imports: list[str] = []
+        for member in _members_for(_with_outer_clues_as_ends(problem), wants_all):
+            imports += member.imports_for(problem, wants_all)
+            if member.is_sure or problem.n <= _SMALL:
+                break
+        return tuple(dict.fromkeys(imports))
 
     def counters(
         self, problem: Problem, options: Options, wanted: Wanted
     ) -> Sequence[tuple[Model, Options]]:
         if wanted.sample:
             return [(frontier, frontier.resolve({}))]
-        if problem.has_question or (wanted.limit and wanted.limit <= _FEW_TOURS):
+        wants_few = wanted.limit is not None and wanted.limit <= _TOURS_OF_A_TRIAL
+        if problem.has_question or wants_few or _has_few_tours(problem):
             return [(self, options)]
-        if problem.n <= _FEW_VERTICES and len(problem.graph.edges) <= problem.n + _FEW_SPARE_EDGES:
-            return [(self, options)]
-        states = "none" if wanted.number and not problem.given_steps else str(_STATES_TO_KEEP)
-        return [(frontier, frontier.resolve({"max-states": states})), (self, options)]
-
-    def imports_for(self, problem: Problem, wants_all: bool) -> tuple[str, ...]:
-        imports = [__name__]
-        for member in _members_for(_with_outer_steps_as_ends(problem), wants_all):
-            imports += member.model.imports_for(problem, wants_all)
-            if member.is_sure:
-                break
-        return tuple(dict.fromkeys(imports))
+        keeps_layers = not wanted.number or problem.given_steps
+        budget = {"max-states": str(_STATES_TO_KEEP)} if keeps_layers else {}
+        return [(frontier, frontier.resolve(budget)), (self, options)]
 
     def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
         assert isinstance(subject, Problem)
-        problem = _with_outer_steps_as_ends(subject)
+        problem = _with_outer_clues_as_ends(subject)
         members: Iterator[_Member] = self.call((problem,), options, run)
         failure: Exception = Unsupported("none of its members handles all that is asked")
-        for racing, group in groupby(members, lambda one: bool(one.turns) and not run.wants_all):
-            if racing:
-                return _race(list(group), problem, run, offer)
+        for takes_turns, neighbours in groupby(
+            members, lambda one: bool(one.turns or one.improves)
+        ):
+            group = list(neighbours)
+            if takes_turns and len(group) > 1 and not run.wants_all:
+                return _race(group, problem, run, offer)
             for member in group:
                 if not member.on_trial or member.gets_on(problem, run.wants_all):
                     try:
@@ -161,21 +243,27 @@ class _Portfolio(Model):
 
 
 def _auto(problem: Problem, run: Run) -> Iterator[_Member]:
-    """The portfolio: the fastest way that we have to an answer.
+    """The portfolio: the quickest route to an answer that the lab has.
 
-    It picks models by what the problem asks and by its structure. On a general graph, rotations
-    and sat-lazy take turns on one thread.
+    It picks models by what the problem asks and by its structure. Where no one of them is always
+    best, several take turns on one thread.
     """
     return _members_for(problem, run.wants_all)
 
 
-def _with_outer_steps_as_ends(problem: Problem) -> Problem:
+def _has_few_tours(problem: Problem) -> bool:
+    if problem.board and problem.n <= _FEW_SQUARES:
+        return True
+    return problem.n <= _SMALL and len(problem.graph.edges) <= problem.n + _FEW_SPARE_EDGES
+
+
+def _with_outer_clues_as_ends(problem: Problem) -> Problem:
     """Clues that only name the first and the last vertex need no model of positions."""
-    steps = problem.given_steps
+    clues = problem.given_steps
     ends = {0: problem.start, problem.n - 1: problem.end}
-    if not steps or problem.n < 3 or problem.longest:
+    if not clues or problem.n < 3 or problem.longest:
         return problem
-    for vertex, step in steps.items():
+    for vertex, step in clues.items():
         if step not in ends or ends[step] not in (None, vertex):
             return problem
         ends[step] = vertex
@@ -190,5 +278,10 @@ auto = declare(
     takes="problem",
     given_steps=True,
     handles=QUESTION_CONSTRAINTS,
-    imports=(*sat_lazy.imports, *rotations.imports, *branch_and_bound.imports, __name__),
+    imports=sat_cuts.driver_imports,
+    statistics=dict.fromkeys(
+        name
+        for model in (*(each.model for each in _MEMBERS), frontier)
+        for name in model.statistic_names
+    ),
 )

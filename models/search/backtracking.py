@@ -4,8 +4,8 @@ A node is one placing of the piece, the start included, so a search that never g
 n nodes. By default this is the textbook's search: it goes back only when it has no move left,
 or when what was asked (an end, a required edge, a clue) is out of reach.
 
-`prune=on` also looks ahead. Every vertex but the last needs a way in and a way out, so at most
-one unvisited vertex may be left with a single way, and none if the end is fixed.
+`prune=on` also looks ahead. Every vertex but the last needs a move in and a move out, so at most
+one unvisited vertex may be left with a single move, and none if the end is fixed.
 """
 
 from collections.abc import Iterator
@@ -32,7 +32,9 @@ def _check_options(options: Options) -> None:
         raise InputError(f"max-nodes must be at least 1, not {options['max-nodes']}")
 
 
-@tour_model(exact=True, given_steps=True, validate=_check_options)
+@tour_model(
+    exact=True, given_steps=True, validate=_check_options, engine="backtracking", statistics="nodes"
+)
 def backtracking(
     problem: Problem,
     run: Run,
@@ -132,13 +134,13 @@ class _NextMoves:
         self._last = len(neighbours) - 1
         self._given = set(walk.vertex_at.values())
         self._constrained = bool(walk.partners or walk.vertex_at)
-        # The ways out of each vertex: its unvisited neighbours. To stop is the end's way out.
+        # The exits of each vertex: its unvisited neighbours. To stop is an exit of the end.
         self._onward = [len(around) for around in neighbours]
         if walk.end is not None:
             self._onward[walk.end] += 1
         # For each step, how many more vertices may become dead ends.
         self._spare = [0] * (len(neighbours) + 1)
-        dead_ends = sum(ways < 2 for ways in self._onward) - (self._onward[walk.start] < 2)
+        dead_ends = sum(exits < 2 for exits in self._onward) - (self._onward[walk.start] < 2)
         self._spare[0] = (walk.end is None) - dead_ends
 
     def enter(self, vertex: int, step: int) -> list[int]:
@@ -170,7 +172,7 @@ class _NextMoves:
             onward[other] += 1
 
     def _without_dead_ends(self, vertex: int, step: int, moves: list[int]) -> list[int]:
-        """A neighbour with one way out becomes a dead end, unless the path goes there now."""
+        """A neighbour with one exit becomes a dead end, unless the path goes there now."""
         onward = self._onward
         urgent = []
         for other in moves:

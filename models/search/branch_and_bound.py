@@ -3,6 +3,8 @@
 The proof searches the whole tree for a tour that costs little more than the bound. Each time that
 it finds none, the bound rises. The other search finds good tours early: it dives for one, and then
 frees one region of it at a time. The best tour is proved when the bound meets its cost.
+
+For the longest uncrossed path of a small board, the search in uncrossed.py takes turns too.
 """
 
 from collections.abc import Iterator
@@ -20,6 +22,8 @@ from models.problem.geometry import symmetry_obstacle
 from models.problem.graph import Ints
 from models.problem.problem import QUESTION_CONSTRAINTS, Problem
 from models.problem.reduction import required_pairs, tour_from_cycle
+from models.search.turns import SMALL_SHARE, Contestant, Incumbent, Turns, take_turns
+from models.search.uncrossed import can_grow, growing_turns
 
 kernel = Kernels("branch and bound", seconds=4)
 
@@ -51,13 +55,18 @@ FOUND, EXHAUSTED, PAUSED = 0, 1, 2
 ANY_COST = 2**62
 _LATE = 1 << 20
 
-
+# In the units of turns.py: of a node, for each vertex; and of a step of the other search.
+_NODE_WORK = 2
+_STEP_WORK = 60_000
+# Branching finds long paths sooner, and growing them is by far the likelier to finish.
+_WORK_TO_FIND_A_PATH = 100_000_000
 # About as long as a step of the other search takes.
 _NODES_OF_A_TURN = 300
 
 
 @tour_model(
     exact=True,
+    engine="branch-and-bound",
     handles=QUESTION_CONSTRAINTS,
     imports=(__name__, "models.kernels.two_factor"),
 )
@@ -67,43 +76,87 @@ def branch_and_bound(
     regions: Annotated[bool, "also restart, and improve a tour one region at a time"] = True,
 ) -> Iterator[Ints]:
     """Branch and bound on moves, for symmetric, uncrossed and best tours."""
-    tree, rng = Tree(problem), np.random.default_rng(run.seed)
+    if run.wants_all:
+        yield from _every_tour(problem, run)
+        return
+    better: list[Ints] = []
+
+    def keep(tour: Ints) -> bool:
+        better.append(tour)
+        return True
+
+    for _ in improving_turns(problem, run, Incumbent(problem, keep), regions):
+        yield from better
+        better.clear()
+    yield from better
+
+
+def _every_tour(problem: Problem, run: Run) -> Iterator[Ints]:
+    tree = Tree(problem)
     run.built()
     yield from _lone_square(problem)
-    if (tree.given < 0).any() or _has_no_move(problem):
-        return
-    proof = TreeSearch(tree, rng)
-    if run.wants_all:
-        while found := proof.next_tour(ANY_COST):
+    if not _has_no_move(tree):
+        search = TreeSearch(tree, np.random.default_rng(run.seed))
+        while found := search.next_tour(ANY_COST):
             yield tree.tour(found[1])
-        return
 
-    walk, unit = Regions(tree, rng), max(tree.per_skip, 1)
-    best, bound, stride, last_nodes = ANY_COST + 1, 0, 1, _NODES_OF_A_TURN
-    while bound < best:
+
+def improving_turns(
+    problem: Problem, run: Run, incumbent: Incumbent, regions: bool = True
+) -> Turns:
+    """Ends when no tour is better than the incumbent."""
+    tree = Tree(problem)
+    run.built()
+    for tour in _lone_square(problem):
+        incumbent.consider(tour)
+    if _has_no_move(tree):
+        return None
+    branching = _branching_turns(tree, run, incumbent, regions)
+    if not can_grow(problem):
+        return (yield from branching)
+    finding = Contestant(branching, SMALL_SHARE, trial=_WORK_TO_FIND_A_PATH)
+    return (yield from take_turns([finding, Contestant(growing_turns(problem, incumbent))]))
+
+
+def _branching_turns(tree: "Tree", run: Run, incumbent: Incumbent, regions: bool) -> Turns:
+    rng, unit = np.random.default_rng(run.seed), max(tree.per_skip, 1)
+    proof, walk = TreeSearch(tree, rng), Regions(tree, rng)
+    bound, stride, last_nodes = 0, 1, _NODES_OF_A_TURN
+    while True:
         found = proof.next_tour(proof.nodes + _NODES_OF_A_TURN)
         tours = [found] if found else walk.step() if regions and not proof.is_exhausted else []
         for cost, taken in tours:
-            if cost < best:
-                best = cost
-                yield tree.tour(taken)
+            if cost < tree.cost_of(incumbent):
+                incumbent.consider(tree.tour(taken))
+                yield 0
         # The stride is such that each proof takes a few times the nodes of the one before.
         if proof.is_exhausted:
             stride *= 2 if proof.nodes < 3 * last_nodes else 1
             last_nodes = max(proof.nodes, _NODES_OF_A_TURN)
-            bound, proof = proof.limit + 1, TreeSearch(tree, rng)
+            bound = proof.limit + 1
         elif proof.nodes > 10 * last_nodes:
             stride = max(stride // 2, 1)
+        # Another member of a portfolio may have a higher bound, or a better tour.
+        bound = max(bound, unit * (run.account.least_cost or 0))
+        best = tree.cost_of(incumbent)
         if run.wants_best and best <= ANY_COST:
             run.bound_cost(min(bound, best) // unit)
+        if bound >= best:
+            return None
+        if proof.limit < bound:
+            proof = TreeSearch(tree, rng)
+        if best <= ANY_COST:
             proof.limit = min(proof.limit, bound + stride * unit - 1, best - 1)
+        yield _NODE_WORK * _NODES_OF_A_TURN * tree.problem.n + _STEP_WORK
 
 
-def _has_no_move(problem: Problem) -> bool:
+def _has_no_move(tree: "Tree") -> bool:
     """Cases that the search would miss, or see only after very long."""
+    problem = tree.problem
     board, closed, visits_all = problem.board, problem.closed, not problem.longest
     return bool(
-        (not closed and problem.start is not None and problem.start == problem.end)
+        (tree.given < 0).any()
+        or (not closed and problem.start is not None and problem.start == problem.end)
         or (visits_all and not problem.graph.degrees.all())
         or (
             board
@@ -202,6 +255,13 @@ class Tree:
     @property
     def per_skip(self) -> int:
         return int(self.search["per_skip"][0])
+
+    def cost_of(self, incumbent: Incumbent) -> int:
+        """As the kernel counts it. Without a tour, it is more than any."""
+        if incumbent.costs is None:
+            return ANY_COST + 1
+        skips, *others = incumbent.costs if self.problem.longest else (0, *incumbent.costs)
+        return skips * self.per_skip + sum(others)
 
     def tour(self, taken: Ints) -> Ints:
         visited, ends = np.unique(self.ends[taken].ravel(), return_inverse=True)

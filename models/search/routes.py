@@ -52,14 +52,14 @@ class Routes:
     def shortest_count(self) -> int:
         if self.fewest_jumps is None:
             return 0
-        ways = {self._start: 1}
+        counts = {self._start: 1}
         for _ in range(self.fewest_jumps):
             onward: dict[int, int] = defaultdict(int)
-            for vertex, count in ways.items():
+            for vertex, count in counts.items():
                 for other in self._next(vertex, shortest=True):
                     onward[other] += count
-            ways = onward
-        return ways[self._end]
+            counts = onward
+        return counts[self._end]
 
     @cached_property
     def rightward_count(self) -> int | None:
@@ -70,18 +70,18 @@ class Routes:
         is_square = board.vertex_grid() >= 0
         (row, first), (last_row, last) = board.labels(np.array([self._start, self._end])).tolist()
         moves = [move for move in board.piece.moves if move[1] > 0 and abs(move[0]) < board.rows]
-        # For each column within a leap, the ways to reach its squares, in Python's own integers.
-        ways: dict[int, NDArray[Any]] = defaultdict(lambda: np.zeros(board.rows, dtype=object))
-        ways[first][row] = 1
+        # For each column within a leap, the routes to each square, in Python's own integers.
+        counts: dict[int, NDArray[Any]] = defaultdict(lambda: np.zeros(board.rows, dtype=object))
+        counts[first][row] = 1
         for column in range(first, last):
-            here = ways.pop(column, None)
+            here = counts.pop(column, None)
             if here is None:
                 continue
             here[~is_square[:, column]] = 0
             for down, right in moves:
                 arriving = here[max(-down, 0) : board.rows - max(down, 0)]
-                ways[column + right][max(down, 0) :][: len(arriving)] += arriving
-        return int(ways[last][last_row])
+                counts[column + right][max(down, 0) :][: len(arriving)] += arriving
+        return int(counts[last][last_row])
 
     def __iter__(self) -> Iterator[list[int]]:
         """The shortest routes; and after them, if the routes are rightward, the longer ones."""

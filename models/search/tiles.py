@@ -28,7 +28,7 @@ SHORTEST_SIDE = 6
 _NODES_OF_AN_ATTEMPT = 300
 
 
-@tour_model
+@tour_model(statistics=("blocks_solved", "joins"))
 def tiles(problem: Problem, run: Run) -> Ints:
     """Very large rectangles, solved block by block and joined."""
     if fault := _why_not(problem):

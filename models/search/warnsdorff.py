@@ -31,7 +31,7 @@ from models.search.walking import (
 Tie = Literal["first", "pohl", "roth", "random"]
 
 
-@tour_model(validate=check_move_order)
+@tour_model(validate=check_move_order, statistics="nodes")
 def warnsdorff(
     problem: Problem,
     run: Run,

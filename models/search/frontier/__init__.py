@@ -62,8 +62,8 @@ def _frontier(
 ) -> Tally:
     """Dynamic programming over the ends of paths: counts and draws tours without listing them.
 
-    It takes the vertices in an order that keeps few of them half done, and counts the ways to
-    reach each pattern of path ends among those few. Its cost grows with the graph's width, and
+    It takes the vertices in an order that keeps few of them half done, and counts the edge sets
+    that make each pattern of path ends among those few. Its cost grows with the graph's width, and
     not with the number of tours.
     """
     return FrontierTally(problem, run, mirror, max_states)
@@ -77,6 +77,8 @@ frontier = declare(
     given_steps=True,
     imports=("scipy.sparse.csgraph", f"{__name__}.order", f"{__name__}.layers"),
     validate=_check_options,
+    engine="frontier",
+    statistics=("states", "width"),
 )
 
 
@@ -187,7 +189,6 @@ class FrontierTally(Tally):
         now, is_last = time.perf_counter(), taken == self._graph.n or not states
         if is_last or now > self._recorded + _SECONDS_BETWEEN_RECORDS:
             self._recorded = now
-            taken_so_far = f"{taken:,} of {self._graph.n:,} vertices"
             self._run.record(states=self._states, width=self._width)
-            self._run.reach(taken_so_far)
+            self._run.reach(f"{taken:,} of {self._graph.n:,} vertices")
         self._spend(taken, width, states)

@@ -24,14 +24,15 @@ def picked(problem, limit=None):
     if outcome.tour is not None:
         assert all(find_fault(problem, tour) is None for tour in [outcome.tour, *tours])
         assert len(tours) == (limit or 0)
-    return outcome.status, run.account.picked or run.statistics["picked"]
+    return outcome.status, run.account.picked
 
 
 @pytest.mark.parametrize(
     ("problem", "model"),
     [
         (board("8"), "tiles"),
-        (board("5"), "sat-lazy"),
+        (board("5"), "backtracking"),
+        (board("5x20"), "sat-lazy"),
         (petersen(2003, 45), "rotations"),
         (board("60", closed=True), "tiles"),
         (board("61", start="30,30"), "tiles"),
@@ -39,7 +40,7 @@ def picked(problem, limit=None):
         (board("60", end="30,30", closed=True), "tiles"),
         (board("50", start="0,0", end="0,1"), "sat-lazy"),
         (replace(board("60"), given_steps={77: 0}), "tiles"),
-        (replace(board("8"), given_steps={0: 0, 7: 63}), "sat-lazy"),
+        (replace(board("8"), given_steps={0: 0, 7: 63}), "backtracking"),
         (replace(board("8"), given_steps={0: 0, 10: 1}), "backtracking"),
     ],
 )
@@ -80,24 +81,10 @@ def test_contradictory_steps_are_infeasible(asked):
     assert checked_outcome(replace(board("5x6"), **asked), "auto").status == "infeasible"
 
 
-@pytest.mark.parametrize(
-    ("problem", "wants_all", "loads_kernels"),
-    [
-        (board("8"), False, False),
-        (board("1000", closed=True), False, False),
-        (board("10"), True, True),
-        (board("8", start="0,0", end="0,1"), False, True),
-    ],
-)
-def test_it_loads_only_the_members_that_may_run(problem, wants_all, loads_kernels):
-    imports = choose_model("auto").imports_for(problem, wants_all)
-    assert (imports != ("models.search.auto",)) == loads_kernels
-
-
 def test_it_counts_the_closed_tours_of_3x14():
     assert checked_count(board("3x14", closed=True), "auto") == 1536
 
 
 def test_no_tour_is_the_word_of_the_pick():
-    outcome = solve(board("3x8", closed=True), choose_model("auto"), Run())
-    assert outcome.reason == "sat-lazy ruled out every tour"
+    outcome = solve(board("4x10", closed=True), choose_model("auto"), Run())
+    assert outcome.reason == "sat-cuts ruled out every tour"

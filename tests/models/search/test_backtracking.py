@@ -15,7 +15,7 @@ def recorded_nodes(problem, model, **listing):
     records = []
     run = Run(wants_all=bool(listing), listener=records.append)
     outcome = solve(problem, choose_model(model), run, **listing)
-    return outcome.status, [record["nodes"] for record in records if "nodes" in record]
+    return outcome.status, [each["statistics"]["nodes"] for each in records if "statistics" in each]
 
 
 def with_more_asked(seed):

@@ -79,9 +79,9 @@ def test_all_else_is_unsupported(problem):
 
 
 def test_each_distinct_block_is_solved_once_and_no_graph_is_built():
-    problem, statistics = board("96"), {}
-    solve(problem, choose_model("tiles"), Run(listener=statistics.update))
-    assert (statistics["blocks_solved"], statistics["joins"]) == (1, 8)
+    problem, run = board("96"), Run()
+    solve(problem, choose_model("tiles"), run)
+    assert (run.statistics["blocks_solved"], run.statistics["joins"]) == (1, 8)
     assert "graph" not in vars(problem)
 
 

@@ -1,10 +1,12 @@
 """Finds models, and reads MODEL arguments such as `sat-position:amo=ladder` or `mine.py@name`."""
 
+import difflib
 import importlib
 import importlib.util
 import os
 import pkgutil
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -27,6 +29,28 @@ DEFAULT_MODELS = (
 
 _OPTION = re.compile(r":([A-Za-z][\w-]*)=")
 _FILE = re.compile(r"(.+\.py)(?:@([^/\\]*))?", re.IGNORECASE | re.DOTALL)
+_MODEL = re.compile(r"\s*(?:[A-Za-z][\w-]*|[^{}]+\.py(?:@[^:]*)?)\s*(?::[A-Za-z][\w-]*=.*)?", re.S)
+# Within these, a comma belongs to a program's command or input.
+_ENCLOSED = re.compile(r"""'[^']*'|"[^"]*"|\{[^{}]*\}""")
+# What textbooks and other programs call our models.
+_OTHER_NAMES = {
+    "warnsdorff": "greedy heuristic",
+    "backtracking": "dfs depth-first recursive recursion search",
+    "backtracking:order=plain": "brute-force bruteforce brute naive",
+    "cpsat-circuit": "cp cp-sat ortools or-tools",
+    "sat-position": "sat cnf",
+    "sat-crt:solver=kissat404": "kissat",
+    "sat-crt:solver=cadical195": "cadical",
+    "sat-crt:solver=glucose4": "glucose",
+    "sat-crt:solver=minisat22": "minisat",
+    "mip-flow": "ip ilp milp lp",
+    "asp-reach": "clingo",
+    "frontier": "dp zdd bdd",
+    "tiles": "divide-and-conquer parberry",
+}
+_INTERPRETERS = {".jar": "java -jar", ".java": "java", ".js": "node", ".sh": "sh"}
+_TO_COMPILE = (".c", ".cc", ".cpp", ".rs", ".go", ".cs", ".hs", ".pas")
+_PROGRAM = "program:command={} {{rows}} {{columns}} {{row}} {{column}}"
 _EXTRAS = {"clingo": "asp"}
 
 
@@ -54,7 +78,7 @@ def how_to_install(model: Model) -> str | None:
 
 def choose_models(lists: Iterable[str], folder: Path | None = None) -> list[Choice]:
     """The models in the comma-separated lists of `--models`. Files are relative to `folder`."""
-    parts = [part for text in lists for part in _parts(text, folder)]
+    parts = [part for text in lists for part in split_models(text, folder)]
     if not parts:
         raise InputError("the list of models is empty; python -m runners.list shows them")
     return with_distinct_labels([choice for part in parts for choice in _choices(part, folder)])
@@ -97,12 +121,25 @@ def with_distinct_labels(choices: Sequence[Choice]) -> list[Choice]:
     return distinct
 
 
-def _parts(text: str, folder: Path | None) -> list[str]:
+def split_models(text: str, folder: Path | None = None) -> list[str]:
+    """The MODELs of a list. A comma may also be in a file's name, or in a program's command."""
     file = _FILE.fullmatch(_OPTION.split(text)[0])
-    if file and "," in file[1] and os.path.isfile(_path(file[1], folder)):
-        first, *others = text[len(file[1]) :].split(",")
-        return [file[1] + first, *filter(str.strip, others)]
-    return list(filter(str.strip, text.split(",")))
+    begin = len(file[1]) if file and os.path.isfile(_path(file[1], folder)) else 0
+    parts, first = [], 0
+    for comma in re.finditer(",", text):
+        part, rest = text[first : comma.start()], text[comma.end() :]
+        if comma.start() >= begin and not _is_inside_a_command(part, rest):
+            parts.append(part)
+            first = comma.end()
+    return list(filter(str.strip, [*parts, text[first:]]))
+
+
+def _is_inside_a_command(before: str, after: str) -> bool:
+    if not re.search(r":(command|input)=", before):
+        return False
+    spans = (enclosed.span() for enclosed in _ENCLOSED.finditer(f"{before},{after}"))
+    is_enclosed = any(start < len(before) < end for start, end in spans)
+    return is_enclosed or (bool(after.strip()) and not _MODEL.fullmatch(after.partition(",")[0]))
 
 
 def _path(text: str, folder: Path | None) -> Path:
@@ -125,11 +162,20 @@ def _choices(text: str, folder: Path | None) -> list[Choice]:
         return _choices_in_file(file[1], file[2], typed, folder)
     models = built_in_models()
     if name == "all":
-        ready = [model for model in models.values() if not how_to_install(model)]
+        ready = [model for model in models.values() if _is_ready(model)]
         return [choose_declared(model, typed) for model in ready]
     if name not in models:
         raise _no_such_model(name, folder)
     return [choose_declared(models[name], typed)]
+
+
+def _is_ready(model: Model) -> bool:
+    """It is installed, and needs no option."""
+    try:
+        model.resolve({})
+    except InputError:
+        return False
+    return not how_to_install(model)
 
 
 def _choices_in_file(
@@ -172,6 +218,37 @@ def _no_such_model(name: str, folder: Path | None) -> InputError:
             return InputError(f"{head}: write an option as :name=value, not '{rest}'")
     if name and os.path.isfile(_path(f"{name}.py", folder)):
         return InputError(f"unknown model '{name}'; did you mean the file {name}.py?")
+    if meant := meant_model(name, folder):
+        return InputError(f"unknown model '{name}'; did you mean '{meant}'?")
+    if name.endswith(_TO_COMPILE):
+        compiled = _PROGRAM.format(os.path.join(os.curdir, Path(name).stem))
+        return InputError(f"{name} must be compiled first; then give the model '{compiled}'")
     if os.path.isfile(_path(name, folder)):
-        return InputError(f"{name} is not a file of models: its name must end in .py")
+        return InputError(f"{name} is neither a file of models, ending in .py, nor a program")
     return unknown("model", name, dict.fromkeys([*DEFAULT_MODELS, *models]))
+
+
+def meant_model(text: str, folder: Path | None = None) -> str | None:
+    """The MODEL that a text which names none probably stands for."""
+    name, options = re.split(r"(?=:[A-Za-z][\w-]*=)|$", text.strip(), maxsplit=1)
+    models = built_in_models()
+    if not name or name in (*models, "all") or _FILE.fullmatch(name):
+        return None
+    path = _path(name, folder)
+    if os.path.isfile(f"{path}.py"):
+        return f"{name}.py{options}"
+    if os.path.isfile(path) and path.suffix in _INTERPRETERS:
+        return _PROGRAM.format(f"{_INTERPRETERS[path.suffix]} {shlex.quote(name)}") + options
+    if os.path.isfile(path) and os.access(path, os.X_OK):
+        program = name if os.path.dirname(name) else os.path.join(os.curdir, name)
+        return _PROGRAM.format(shlex.quote(program)) + options
+    head, _, value = name.partition(":")
+    if head in models:
+        # An option's value without its name, as in backtracking:plain.
+        keys = [key for key, option in models[head].options.items() if value in option.choices]
+        return f"{head}:{keys[0]}={value}{options}" if keys else None
+    word, names = name.lower().replace("_", "-"), [*DEFAULT_MODELS, *models]
+    near = [model for model, others in _OTHER_NAMES.items() if word in others.split()]
+    near += [model for model in names if model.startswith(f"{word}-")]
+    near += difflib.get_close_matches(word, names, n=1, cutoff=0.75)
+    return near[0] + options if near else None

@@ -26,7 +26,6 @@ _EXAMPLES = [
     "5x5 --start 0,0 --model sat-lazy",
     "8x8 --time-limit 10",
 ]
-_UNCHECKED = "Counted by frontier without listing them, so the checker saw none of these tours"
 _DIGITS_IN_A_LINE = 60
 
 
@@ -46,9 +45,9 @@ def _arguments() -> argparse.Namespace:
     return parser.read()
 
 
-def _print(search: Search, result: Record | None, style: str) -> None:
-    """Without a result, the count was interrupted."""
-    complete = result is not None and count_of(search, result).complete
+def _print(search: Search, record: Record | None, style: str) -> None:
+    """Without a record, the count was interrupted."""
+    complete = record is not None and count_of(search, record).complete
     convention = counting_convention(search.problem)
     if style == "json":
         unknown = {"status": None, "reason": "interrupted", "seconds": None, "peak_mb": None}
@@ -58,24 +57,33 @@ def _print(search: Search, result: Record | None, style: str) -> None:
             "convention": convention,
             "problem": search.problem.title(),
             "model": search.choice.text,
+            "counted_by": search.answered_by(record),
         }
-        rest = json.dumps(fields | (result.facts() if result else unknown))
+        rest = json.dumps(fields | (record.facts() if record else unknown))
         show(f'{{"count": {digits(search.tours)}, {rest[1:]}')
         return
-    cut_short = f"This is a lower bound, as the count was cut short ({result or 'interrupted'})"
+    cut_short = f"This is a lower bound, as the count was cut short ({record or 'interrupted'})"
     if style != "text":
         _print_table(search, complete, style)
-        if not complete:
-            say(cut_short)
+        say(_whose_word(search, record) if record and complete else cut_short)
         return
-    show(count_in_words(search.tours, complete))
+    number = count_in_words(search.tours, complete)
+    is_vouched_for = search.choice.model.built_in or search.is_argued or not complete
+    show(number if is_vouched_for else f"{number}, according to {search.choice.label}")
     show(f"{search.problem.title(search.one_based)}; {convention}")
-    if not complete:
-        show(cut_short)
-    elif result and not search.tours:
-        show(str(result.reason))
-    elif not search.each_checked:
-        say(_UNCHECKED)
+    show(_whose_word(search, record) if record and complete else cut_short)
+
+
+def _whose_word(search: Search, record: Record) -> str:
+    """What a complete count rests on."""
+    if search.is_argued:
+        return str(record.reason)
+    who = record.picked or search.choice.label
+    if not search.tours:
+        return f"{record.reason}: that is its word, and solve --proof DIR tries for a certificate"
+    if search.each_checked:
+        return f"{who} listed them and the checker accepted each; that none is missing is its word"
+    return f"{who} counted them without listing them, so the checker saw none: this is its word"
 
 
 def _print_table(search: Search, complete: bool, style: str) -> None:
@@ -102,15 +110,15 @@ def _main() -> Exit:
     search = Search(problem, choose_model(arguments.model), vars(arguments), show_progress=True)
     try:
         with Isolator() as isolator:
-            result = search.many_tours(isolator, Wanted(number=True))
+            record = search.many_tours(isolator, Wanted(number=True))
     except KeyboardInterrupt:
         _print(search, None, arguments.format)
         raise
-    status = Exit.YES if count_of(search, result).complete else exit_status(result.status)
+    status = Exit.YES if count_of(search, record).complete else exit_status(record.status)
     if status == Exit.FAULT and arguments.format == "text":
-        say(str(result))
+        say(str(record))
     else:
-        _print(search, result, arguments.format)
+        _print(search, record, arguments.format)
     if status == Exit.YES and not search.tours:
         show_board_as_read(problem, arguments.problem)
     return status

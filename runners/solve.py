@@ -22,6 +22,7 @@ from models.problem.layouts import coordinate_name
 from models.problem.problem import Problem
 from models.problem.reduction import counting_convention
 from runners._cli.arguments import (
+    add_options,
     add_problem_options,
     add_run_options,
     problem_options,
@@ -39,6 +40,7 @@ from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Usage
 from runners._run.certify import certificate_marks, certify, check_proof_folder, remove_certificate
 from runners._run.checked_run import record_of
+from runners._run.options import RerunKeywords
 from runners._run.search import Search, effort, quick_reason, require_exact
 from runners._store.record import Record
 from runners._terminal.messages import Exit, counted, say
@@ -83,15 +85,9 @@ def _arguments() -> Arguments:
         "--picture", metavar="FILE", help="draw the tour, or why there is none: .svg, .png or .pdf"
     )
     parser.add_argument("--proof", metavar="DIR", help="if there is no tour, write a certificate")
-    parser.add_argument(
-        "--repeat",
-        type=whole_number(0, 2**32 - 1),
-        default=0,
-        metavar="N",
-        help="the numbering and seed of that repeat of a comparison, counted from 0",
-    )
     add_problem_options(parser)
     add_run_options(parser)
+    add_options(parser, "the run behind a cell", RerunKeywords)
     arguments = parser.read()
     if arguments.ask and arguments.start is not None:
         raise InputError("--ask asks for the start: leave out --start, or --ask")
@@ -228,11 +224,11 @@ def _certified(
         say(f"not certified: {attempt.detail}")
         return record, False
     say(f"verified certificate in {folder}: {attempt.detail}")
-    reason = attempt.detail
-    if not search.choice.model.built_in:
+    reason, choice = attempt.detail, search.choice
+    if not choice.model.built_in or choice.options.get("drop"):
         reason += (
-            ". This certifies the lab's own formula or argument for the problem, "
-            f"and not {search.choice.label}"
+            ". The certificate rests on the lab's own formula or argument: it confirms the answer, "
+            f"and says nothing about the formula or the code of {choice.label}"
         )
     return replace(record, reason=reason), True
 
@@ -285,7 +281,9 @@ def _summarise(search: Search, record: Record, what: str, arguments: Arguments) 
     if arguments.proof is not None and record.status != Status.INFEASIBLE:
         why = "there is a tour" if record.status == Status.FOUND else "there is no answer"
         say(f"nothing was written to {arguments.proof}, since {why}")
-        if remove_certificate(Path(arguments.proof)):
+        # A run without an answer must not cost the user a certificate of the same problem.
+        unanswered = None if record.status == Status.FOUND else search.problem
+        if remove_certificate(Path(arguments.proof), unless_about=unanswered):
             say(f"the earlier certificate in {arguments.proof} was removed")
 
 

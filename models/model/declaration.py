@@ -1,4 +1,8 @@
-"""What a model is: a name, options, whether it is exact, and a function."""
+"""What a model is: a name, options, whether it is exact, and a function.
+
+A driver is a subclass that gets tours from one kind of function. The two that need no solver are
+here, and the others are in models/backends.
+"""
 
 import inspect
 import re
@@ -243,10 +247,9 @@ def declare(kind: type[AnyModel], function: Callable[..., Any] | None, **traits:
     return decorate if function is None else decorate(function)
 
 
-# The driver for a model that is a plain function from a problem to a tour.
-
-
 class TourFunction(Model):
+    """The driver for a model that is a plain function from a problem to a tour."""
+
     @property
     def draws_on_the_seed(self) -> bool:
         return self.takes == "problem"
@@ -272,7 +275,17 @@ def tour_model(function: Callable[..., Any] | None = None, /, **traits: Any) -> 
     return declare(TourFunction, function, **{"takes": "problem", "exact": False, **traits})
 
 
-# The driver for a model that knows its tours all at once, and need not search for each.
+class TallyingModel(Model):
+    """The driver for a model that knows its tours all at once. Its function returns a Tally."""
+
+    def tally(self, subject: Subject, options: Options, run: Run) -> "Tally":
+        tally: Tally = self.call((subject,), options, run)
+        return tally
+
+    def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
+        tally = self.tally(subject, options, run)
+        batches = tally.every_one() if run.wants_all else tally.any_one()
+        all(offer(tour) for batch in batches for tour in batch)
 
 
 class Tally(ABC):
@@ -292,16 +305,3 @@ class Tally(ABC):
     @abstractmethod
     def drawn(self, how_many: int) -> Iterator[Ints]:
         """Batches of tours, each drawn uniformly and independently of the others."""
-
-
-class TallyingModel(Model):
-    """Its function takes the problem, and returns a Tally."""
-
-    def tally(self, subject: Subject, options: Options, run: Run) -> Tally:
-        tally: Tally = self.call((subject,), options, run)
-        return tally
-
-    def search(self, subject: Subject, options: Options, run: Run, offer: Offer) -> None:
-        tally = self.tally(subject, options, run)
-        batches = tally.every_one() if run.wants_all else tally.any_one()
-        all(offer(tour) for batch in batches for tour in batch)

@@ -98,8 +98,8 @@ class Run:
             self._say(engine=engine, by_sat=False)
 
     def bound_cost(self, least: int) -> None:
-        """No tour has a lower first cost: see models/problem/problem.py."""
-        self._say(least_cost=int(least))
+        """No tour has a lower first cost: see models/problem/problem.py. The highest stands."""
+        self._say(least_cost=max(int(least), self.account.least_cost or 0))
 
     def reach(self, words: str) -> None:
         """How far it has come, such as `40 of 64 squares`."""

@@ -101,6 +101,35 @@ def solve(
     return Outcome(Status.GAVE_UP, reason="it found no tour, which does not show that none exists")
 
 
+def list_or_count(
+    problem: Problem, choice: Choice, run: Run, wanted: Wanted, send: Callable[[Ints | int], None]
+) -> Outcome:
+    """Sends batches of tours as labels, no tour twice but in a sample; or else one number."""
+    model, sent = choice.model, 0
+
+    def send_batch(tours: Ints) -> bool:
+        nonlocal sent
+        tours = tours if wanted.limit is None else tours[: wanted.limit - sent]
+        send(tours)
+        sent += len(tours)
+        return sent != wanted.limit
+
+    if not isinstance(model, TallyingModel):
+        return solve(problem, choice, run, lambda tour: send_batch(tour[None]))
+    try:
+        tally = model.tally(subject_of(problem, model), choice.options, run)
+        if wanted.number:
+            send(sent := tally.count())
+        else:
+            batches = tally.drawn(wanted.sample) if wanted.sample else tally.every_one()
+            all(map(send_batch, _labelled(problem, model, batches)))
+    except Exception as error:
+        return outcome_of_error(model, error)
+    if not sent:
+        return Outcome(Status.INFEASIBLE, reason=f"{model.name} ruled out every tour")
+    return Outcome(Status.FOUND)
+
+
 def outcome_of_error(model: Model, error: BaseException) -> Outcome:
     endings = {GaveUp: Status.GAVE_UP, Unsupported: Status.UNSUPPORTED, NotATour: Status.WRONG}
     for kind, status in endings.items():
@@ -166,35 +195,6 @@ def _vertices_of_squares(problem: Problem, squares: Ints) -> Ints:
         row, column = squares[vertices.argmin()]
         raise NotATour(f"{row},{column} is not a square of the board")
     return vertices
-
-
-def list_or_count(
-    problem: Problem, choice: Choice, run: Run, wanted: Wanted, send: Callable[[Ints | int], None]
-) -> Outcome:
-    """Sends batches of tours as labels, no tour twice but in a sample; or else one number."""
-    model, sent = choice.model, 0
-
-    def send_batch(tours: Ints) -> bool:
-        nonlocal sent
-        tours = tours if wanted.limit is None else tours[: wanted.limit - sent]
-        send(tours)
-        sent += len(tours)
-        return sent != wanted.limit
-
-    if not isinstance(model, TallyingModel):
-        return solve(problem, choice, run, lambda tour: send_batch(tour[None]))
-    try:
-        tally = model.tally(subject_of(problem, model), choice.options, run)
-        if wanted.number:
-            send(sent := tally.count())
-        else:
-            batches = tally.drawn(wanted.sample) if wanted.sample else tally.every_one()
-            all(map(send_batch, _labelled(problem, model, batches)))
-    except Exception as error:
-        return outcome_of_error(model, error)
-    if not sent:
-        return Outcome(Status.INFEASIBLE, reason=f"{model.name} ruled out every tour")
-    return Outcome(Status.FOUND)
 
 
 def _labelled(problem: Problem, model: TallyingModel, batches: Iterator[Ints]) -> Iterator[Ints]:

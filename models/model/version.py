@@ -9,7 +9,7 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.util import resolve_name
 from pathlib import Path
@@ -30,6 +30,7 @@ Import = tuple[str, str]
 class _Code:
     text: str
     imports: tuple[Import, ...]
+    path: Path | None = None
 
 
 def model_version(model: Model, source: str | None, program_version: str) -> str:
@@ -44,11 +45,18 @@ def model_version(model: Model, source: str | None, program_version: str) -> str
     packages += [module for module, _ in first[len(own.imports) if model.built_in else 0 :]]
     parts = [
         own.text or _pickled(model),
-        *sorted(code.text for code in reached),
+        *sorted({code.text for code in reached}),
         *sorted({_installed_version(module.partition(".")[0]) for module in packages}),
         program_version,
     ]
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
+
+
+def local_modules(file: Path) -> list[Path]:
+    """The files beside a user's file that it imports, directly or through each other."""
+    reached = _reached(list(_parsed(_read(file), "").imports), file.parent)
+    paths = {code.path for code in reached if code.path and code.path != file}
+    return sorted(path for path in paths if not path.is_relative_to(_ROOT / "models"))
 
 
 def _reached(imports: list[Import], user_folder: Path | None) -> set[_Code]:
@@ -77,9 +85,10 @@ def _files(module: str, folder: Path | None) -> Iterator[tuple[_Code, bool]]:
     if folder is not None:
         path = folder.joinpath(*module.split("."))
         if source := _read(path / "__init__.py"):
-            yield _parsed(source, module), True
+            yield replace(_parsed(source, module), path=path / "__init__.py"), True
         elif source := _read(path.with_suffix(".py")):
-            yield _parsed(source, module.rpartition(".")[0]), False
+            code = _parsed(source, module.rpartition(".")[0])
+            yield replace(code, path=path.with_suffix(".py")), False
         elif path.is_dir():
             yield _Code("", ()), True
 

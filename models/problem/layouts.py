@@ -2,6 +2,8 @@
 
 Models speak of vertices, 0 to n-1. Users and the checker speak of labels: (row, column) on a
 board, the file's own number in a graph. A layout translates, and builds the graph when needed.
+
+A square is written in chess notation from the bottom left, or as ROW,COL from the top left.
 """
 
 import json
@@ -17,52 +19,7 @@ from numpy.typing import NDArray
 from models.errors import InputError, unknown
 from models.problem.graph import MAX_VERTICES, Graph, Ints
 
-# How a square is written: chess notation from the bottom left, ROW,COL from the top left.
-
-
 Square = tuple[int, int]
-
-
-def column_letters(column: int) -> str:
-    """a, b, ... z, aa, ab, ..."""
-    before, last = divmod(column, 26)
-    return (column_letters(before - 1) if before else "") + chr(ord("a") + last)
-
-
-def column_index(letters: str) -> int:
-    index = 0
-    for letter in letters.lower():
-        index = index * 26 + ord(letter) - ord("a") + 1
-    return index - 1
-
-
-def chess_name(square: Square, rows: int) -> str:
-    return f"{column_letters(square[1])}{rows - square[0]}"
-
-
-def coordinate_name(square: Square, one_based: bool = False) -> str:
-    return f"{square[0] + one_based},{square[1] + one_based}"
-
-
-def parse_size(text: str) -> tuple[int, int] | None:
-    """The rows and columns of `8` or `5x6`, unchecked; None if the text is not a size."""
-    size = re.fullmatch(r"(-?\d{1,30})(?:\s*[xX×*]\s*(-?\d{1,30}))?", text.strip())
-    return (int(size[1]), int(size[2] or size[1])) if size else None
-
-
-def parse_square(text: str, rows: int, one_based: bool = False) -> Square:
-    """The (row, column) from 0 that `text` names. It may lie off the board."""
-    word = text.strip()
-    if chess := re.fullmatch(r"([A-Za-z]{1,6})(\d{1,9})", word):
-        return rows - int(chess[2]), column_index(chess[1])
-    if pair := re.fullmatch(r"[(\[]?\s*(-?\d{1,9})\s*[,\s]\s*(-?\d{1,9})\s*[)\]]?", word):
-        return int(pair[1]) - one_based, int(pair[2]) - one_based
-    raise InputError(f"'{text}' is not a square: write it like a1, or as ROW,COL")
-
-
-# Leapers: pieces that jump a fixed number of squares one way and a fixed number the other.
-
-
 _NAMED_LEAPS = {
     "knight": (1, 2),
     "camel": (1, 3),
@@ -74,6 +31,8 @@ _NAMED_LEAPS = {
 
 @dataclass(frozen=True)
 class Piece:
+    """A leaper: it jumps `short` squares along one axis and `long` along the other."""
+
     short: int
     long: int
 
@@ -91,32 +50,6 @@ class Piece:
 
 
 KNIGHT = Piece(1, 2)
-
-
-def parse_piece(text: str) -> Piece:
-    """Reads a name such as `zebra`, or a leap such as `2,3`."""
-    word = text.strip().lower()
-    if word in _NAMED_LEAPS:
-        return Piece(*_NAMED_LEAPS[word])
-    if word.isalpha():
-        raise unknown("piece", text, _NAMED_LEAPS)
-    leap = re.fullmatch(r"\(?\s*(\d{1,7})\s*[, ]\s*(\d{1,7})\s*\)?", word)
-    if not leap or int(leap[1]) == int(leap[2]) == 0:
-        raise InputError(
-            f"'{text}' is not a piece: give a name, or a leap such as 2,3 "
-            "(two whole numbers, not negative and not both 0)"
-        )
-    return Piece(*sorted((int(leap[1]), int(leap[2]))))
-
-
-def check_board_size(rows: int, columns: int) -> None:
-    """Call it before anything of that size is allocated."""
-    if rows < 1 or columns < 1:
-        raise InputError(f"a {rows}x{columns} board has no squares: each side must be at least 1")
-    if rows * columns > MAX_VERTICES:
-        raise InputError(
-            f"a {rows}x{columns} board is too large: the limit is {MAX_VERTICES:,} squares"
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,9 +113,11 @@ class Board:
         row, column = parse_square(text, self.rows, one_based)
         if not (0 <= row < self.rows and 0 <= column < self.columns):
             last = coordinate_name((self.rows - 1, self.columns - 1), one_based)
+            fits_from_1 = not one_based and 0 < row <= self.rows and 0 < column <= self.columns
+            hint = "; to count from 1, add --one-based" if fits_from_1 and "," in text else ""
             raise InputError(
                 f"{text} is off the {self.rows}x{self.columns} board, "
-                f"whose squares run from {coordinate_name((0, 0), one_based)} to {last}"
+                f"whose squares run from {coordinate_name((0, 0), one_based)} to {last}{hint}"
             )
         found = np.flatnonzero(self.cells == row * self.columns + column)
         if not len(found):
@@ -282,3 +217,66 @@ class NumberedGraph:
 def _bare(name: str) -> str:
     """`(0, 1)` may be typed as `0,1`."""
     return re.sub(r"""[\s()\[\]'"]""", "", name)
+
+
+def parse_piece(text: str) -> Piece:
+    """Reads a name such as `zebra`, or a leap such as `2,3`."""
+    word = text.strip().lower()
+    if word in _NAMED_LEAPS:
+        return Piece(*_NAMED_LEAPS[word])
+    if word.isalpha():
+        raise unknown("piece", text, _NAMED_LEAPS)
+    leap = re.fullmatch(r"\(?\s*(\d{1,7})\s*[, ]\s*(\d{1,7})\s*\)?", word)
+    if not leap or int(leap[1]) == int(leap[2]) == 0:
+        raise InputError(
+            f"'{text}' is not a piece: give a name, or a leap such as 2,3 "
+            "(two whole numbers, not negative and not both 0)"
+        )
+    return Piece(*sorted((int(leap[1]), int(leap[2]))))
+
+
+def check_board_size(rows: int, columns: int) -> None:
+    """Call it before anything of that size is allocated."""
+    if rows < 1 or columns < 1:
+        raise InputError(f"a {rows}x{columns} board has no squares: each side must be at least 1")
+    if rows * columns > MAX_VERTICES:
+        raise InputError(
+            f"a {rows}x{columns} board is too large: the limit is {MAX_VERTICES:,} squares"
+        )
+
+
+def column_letters(column: int) -> str:
+    """a, b, ... z, aa, ab, ..."""
+    before, last = divmod(column, 26)
+    return (column_letters(before - 1) if before else "") + chr(ord("a") + last)
+
+
+def column_index(letters: str) -> int:
+    index = 0
+    for letter in letters.lower():
+        index = index * 26 + ord(letter) - ord("a") + 1
+    return index - 1
+
+
+def chess_name(square: Square, rows: int) -> str:
+    return f"{column_letters(square[1])}{rows - square[0]}"
+
+
+def coordinate_name(square: Square, one_based: bool = False) -> str:
+    return f"{square[0] + one_based},{square[1] + one_based}"
+
+
+def parse_size(text: str) -> tuple[int, int] | None:
+    """The rows and columns of `8` or `5x6`, unchecked; None if the text is not a size."""
+    size = re.fullmatch(r"(-?\d{1,30})(?:\s*[xX×*]\s*(-?\d{1,30}))?", text.strip())
+    return (int(size[1]), int(size[2] or size[1])) if size else None
+
+
+def parse_square(text: str, rows: int, one_based: bool = False) -> Square:
+    """The (row, column) from 0 that `text` names. It may lie off the board."""
+    word = text.strip()
+    if chess := re.fullmatch(r"([A-Za-z]{1,6})(\d{1,9})", word):
+        return rows - int(chess[2]), column_index(chess[1])
+    if pair := re.fullmatch(r"[(\[]?\s*(-?\d{1,9})\s*[,\s]\s*(-?\d{1,9})\s*[)\]]?", word):
+        return int(pair[1]) - one_based, int(pair[2]) - one_based
+    raise InputError(f"'{text}' is not a square: write it like a1, or as ROW,COL")

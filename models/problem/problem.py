@@ -61,7 +61,8 @@ class Problem:
     ) -> Self:
         """A problem on the vertices 0 to n-1, which keep those numbers.
 
-        `asked` may set `directed`, and the fields from `closed` on.
+        `asked` may set `directed`, and the fields from `closed` on. No reader has vouched for
+        these values, so each is checked.
         """
         n = checked_vertex_count(n)
         pairs, asked = checked_edges(edges, n, "edges"), checked_constraints(asked, n)
@@ -181,14 +182,27 @@ class Problem:
         )
 
 
+def value_of_cost(problem: Problem, first_cost: int) -> int:
+    """The moves, turns or crossings. A lower bound on the cost gives a bound on them.
+
+    A search minimises a tour's costs, which are counts. The first of these matters most:
+
+    longest    the vertices that it leaves out
+    turns      the vertices that it does not pass straight, so the ends of an open tour too
+    crossings  its crossings
+    """
+    if problem.longest:
+        return problem.n - first_cost - (not problem.closed)
+    if problem.minimise == "turns" and not problem.closed:
+        return max(first_cost - 2, 0)
+    return first_cost
+
+
 def question_words(asked: Any) -> list[str]:
     """Such as `half-turn` and `fewest turns`, for a problem or for its options."""
     fewest = asked.minimise and f"fewest {asked.minimise}"
     words = (asked.symmetry, asked.uncrossed and "uncrossed", asked.longest and "longest", fewest)
     return [word for word in words if word]
-
-
-# Checks on a problem that a caller builds in Python, where no reader has vouched for it.
 
 
 def checked_vertex_count(n: object) -> int:
@@ -271,21 +285,3 @@ def _whole_number(value: object, least: int, most: int, what: str) -> int:
     ):
         raise InputError(f"{what} must be a whole number from {least} to {most:,}, not {value!r}")
     return int(value)
-
-
-# What a search minimises, and what that says of the value that users ask about.
-#
-# A tour's costs are counts, the first of which matters most:
-#
-#     longest    the vertices that it leaves out
-#     turns      the vertices that it does not pass straight, so the ends of an open tour too
-#     crossings  its crossings
-
-
-def value_of_cost(problem: Problem, first_cost: int) -> int:
-    """The moves, turns or crossings. A lower bound on the cost gives a bound on them."""
-    if problem.longest:
-        return problem.n - first_cost - (not problem.closed)
-    if problem.minimise == "turns" and not problem.closed:
-        return max(first_cost - 2, 0)
-    return first_cost

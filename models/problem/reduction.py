@@ -12,7 +12,18 @@ The result has at least three vertices, and its cycles match the tours one to on
 cycle of an open tour with free ends stands for the tour and its reverse. If the longest tour
 is wanted, a cycle may leave out the problem's own vertices, but no extra one.
 
-A problem with direction takes another way to a plain cycle, which direction.py has.
+A problem with direction first becomes a directed cycle problem:
+
+- An open tour is closed through one more vertex, with arcs to and from all the others.
+- A required move u->v leaves no other arc out of u or into v. A start and an end are such moves.
+- A required edge u-v becomes a path u-a-b-v, in each direction that the edge has.
+
+Then each of the m vertices v becomes a path of three (Karp, 1972): its entry, m + v; v itself;
+and its exit, 2m + v. An arc u->v joins the exit of u to the entry of v. A cycle must pass
+every path of three from end to end, and so all of them in the same direction.
+
+These cycles match the tours one to one. A closed tour needs three vertices here too, so two
+opposite arcs are no cycle.
 """
 
 import numpy as np
@@ -21,6 +32,8 @@ from models.errors import NotATour, Unsupported
 from models.problem.graph import Graph, Ints
 from models.problem.layouts import NumberedGraph
 from models.problem.problem import BASIC_CONSTRAINTS, Problem
+
+_REDUCED_CONSTRAINTS = BASIC_CONSTRAINTS | {"directed", "required_moves", "given_steps"}
 
 
 def cycle_graph(problem: Problem) -> Graph:
@@ -128,27 +141,9 @@ def counting_convention(problem: Problem) -> str:
     return "an open tour and its reverse count as two"
 
 
-# Turns a problem with direction into a closed one without, and its cycles back into tours.
-#
-# First it becomes a directed cycle problem. Extra vertices are numbered from n:
-#
-# - An open tour is closed through one more vertex, with arcs to and from all the others.
-# - A required move u->v leaves no other arc out of u or into v. A start and an end are such moves.
-# - A required edge u-v becomes a path u-a-b-v, in each direction that the edge has.
-#
-# Then each of the m vertices v becomes a path of three (Karp, 1972): its way in, m + v; v itself;
-# and its way out, 2m + v. An arc u->v joins the way out of u to the way in of v. A cycle must pass
-# every path of three from end to end, and so all of them the same way round.
-#
-# The cycles match the tours one to one. A closed tour needs three vertices here too, so two
-# opposite arcs are no cycle.
-
-
-_REDUCED_CONSTRAINTS = BASIC_CONSTRAINTS | {"directed", "required_moves", "given_steps"}
-
-
 def undirected_problem(problem: Problem) -> Problem:
-    if beyond := " or ".join(sorted(problem.constraints - _REDUCED_CONSTRAINTS)).replace("_", " "):
+    """The closed problem without direction that stands for one with direction."""
+    if beyond := " or ".join(sorted(problem.constraints - _REDUCED_CONSTRAINTS)):
         raise Unsupported(f"direction does not combine with {beyond}")
     arcs, m = _directed_cycle_problem(problem)
     own = np.arange(m)
@@ -201,8 +196,8 @@ def _directed_cycle_problem(problem: Problem) -> tuple[Ints, int]:
 
 def directed_tour(problem: Problem, cycle: Ints) -> Ints:
     """The tour that a cycle of `undirected_problem(problem)` stands for."""
-    n, way_out_of_0 = problem.n, 2 * len(cycle) // 3
-    if np.roll(cycle, -place_of(cycle, 0) - 1)[0] != way_out_of_0:
+    n, exit_of_0 = problem.n, 2 * len(cycle) // 3
+    if np.roll(cycle, -place_of(cycle, 0) - 1)[0] != exit_of_0:
         cycle = cycle[::-1]
     if not problem.closed:
         cycle = np.roll(cycle, -place_of(cycle, n))

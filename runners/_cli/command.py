@@ -9,7 +9,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable
-from typing import NoReturn
+from typing import ClassVar, NoReturn
 
 from models.errors import InputError, InputWarning, describe_exception
 from runners._files import is_full_disk
@@ -18,6 +18,9 @@ from runners._terminal.messages import Exit, say, until_the_pipe_closes
 
 class Parser(argparse.ArgumentParser):
     """Reports bad arguments in one line. `examples` follow `python -m runners.NAME`."""
+
+    # The one that has read this process's command line.
+    in_use: ClassVar["Parser | None"] = None
 
     def __init__(self, name: str, description: str | None, examples: list[str]) -> None:
         program = f"python -m runners.{name}"
@@ -36,6 +39,7 @@ class Parser(argparse.ArgumentParser):
 
     def read(self) -> argparse.Namespace:
         """The command line, with options and positional arguments in any order."""
+        Parser.in_use = self
         arguments, others = self.parse_known_intermixed_args()
         if others:
             word = others[0].partition("=")[0]
@@ -55,6 +59,7 @@ def run_command(main: Callable[[], int]) -> NoReturn:
     # A shell starts background jobs with Ctrl-C ignored; `kill -INT` should still stop us.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     status: int = Exit.YES
+    Parser.in_use = None
     try:
         with until_the_pipe_closes():
             status = main()
@@ -63,7 +68,7 @@ def run_command(main: Callable[[], int]) -> NoReturn:
         say("interrupted")
         status = Exit.INTERRUPTED
     except InputError as error:
-        say(f"error: {error}")
+        say(f"error: {_with_the_right_command(str(error))}")
         status = Exit.BAD_INPUT
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
@@ -75,6 +80,12 @@ def run_command(main: Callable[[], int]) -> NoReturn:
     finally:
         _drop_what_cannot_be_written()
     sys.exit(status)
+
+
+def _with_the_right_command(refusal: str) -> str:
+    from runners._cli.mistakes import correction
+
+    return correction(Parser.in_use, sys.argv[1:], refusal) if Parser.in_use else refusal
 
 
 def _warning_line(

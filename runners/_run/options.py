@@ -137,6 +137,13 @@ class RunKeywords(TypedDict, total=False):
     ]
 
 
+class RerunKeywords(TypedDict, total=False):
+    repeat: Annotated[
+        int,
+        Option(whole(0, MAX_SEED), "the numbering and seed of that repeat of a comparison", "N", 0),
+    ]
+
+
 class RepeatKeywords(TypedDict, total=False):
     repeats: Annotated[int, Option(whole(1), "on renumbered vertices", "N", 1)]
     jobs: Annotated[int | None, Option(whole(1, 1024), "runs at once (default: 1)", "N")]
@@ -187,4 +194,4 @@ def run_settings_from(given: Values) -> RunSettings:
     values = values_of(RunKeywords, given)
     memory_limit = values.pop("memory_limit") or default_memory_limit()
     limits = Limits(values.pop("time_limit"), memory_limit, given.get("clock", "wall"))
-    return RunSettings(limits, **values)
+    return RunSettings(limits, **values, repeat=given.get("repeat", 0))

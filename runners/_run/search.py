@@ -37,7 +37,8 @@ _MOST_VERTICES_TO_EXPLAIN = 100_000
 class Search:
     """`tours` counts the tours that are known so far: a lower bound, all the while.
 
-    `each_checked` says that each was listed and checked, and not counted unseen.
+    `each_checked` says that each was listed and checked, and not counted unseen. `is_argued` says
+    that "no tour" has a reason which does not rest on the model.
     """
 
     def __init__(
@@ -48,6 +49,7 @@ class Search:
         self.one_based: bool = options.get("one_based", False)
         self.tours = 0
         self.each_checked = True
+        self.is_argued = False
         self.best = BestTour(problem)
         self._shows_progress = show_progress
         self._line = ProgressLine(show_progress)
@@ -94,12 +96,15 @@ class Search:
         with self._line:
             record = run(self._watch)
         record = replace(record, cpu_seconds=record.cpu_seconds + self._cpu_of_argument)
+        self.is_argued = record.presolved
         # Presolve's own words count rows and columns from 0.
         is_worded = record.presolved and not self.one_based
         if record.status != Status.INFEASIBLE or is_worded:
             return record
-        reason = quick_reason(self.problem, self.one_based)
-        return replace(record, reason=reason.conclusion.sentence) if reason else record
+        if reason := quick_reason(self.problem, self.one_based):
+            self.is_argued = True
+            return replace(record, reason=reason.conclusion.sentence)
+        return record
 
     def _watch(self, usage: Usage) -> Outcome | None:
         self._account = usage.account

@@ -169,7 +169,7 @@ def _run(file: UserFile) -> types.ModuleType:
 
 
 def _let_neighbours_be_imported(folder: Path) -> None:
-    """old/mine.py and new/mine.py each get their own helper.py, which hides no installed package."""
+    """old/mine.py and new/mine.py each get their own helper.py. It hides no installed package."""
     for name in _neighbours:
         sys.modules.pop(name, None)
     installed = {*site.getsitepackages(), site.getusersitepackages()}

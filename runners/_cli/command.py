@@ -1,7 +1,6 @@
 """The frame of every command: its parser, its streams, and how it ends."""
 
 import argparse
-import difflib
 import gc
 import io
 import os
@@ -12,6 +11,7 @@ from collections.abc import Callable
 from typing import ClassVar, NoReturn
 
 from models.errors import InputError, InputWarning, describe_exception
+from runners._cli.mistakes import correction, nearest_flag
 from runners._files import is_full_disk
 from runners._terminal.messages import Exit, say, until_the_pipe_closes
 
@@ -43,8 +43,8 @@ class Parser(argparse.ArgumentParser):
         arguments, others = self.parse_known_intermixed_args()
         if others:
             word = others[0].partition("=")[0]
-            near = difflib.get_close_matches(word, self._option_string_actions, n=1)
-            hint = f"did you mean {near[0]}?" if near else "see --help"
+            near = nearest_flag(word, self._option_string_actions)
+            hint = f"did you mean {near}?" if near else "see --help"
             self.error(f"unknown argument '{word}'; {hint}")
         return arguments
 
@@ -83,8 +83,6 @@ def run_command(main: Callable[[], int]) -> NoReturn:
 
 
 def _with_the_right_command(refusal: str) -> str:
-    from runners._cli.mistakes import correction
-
     return correction(Parser.in_use, sys.argv[1:], refusal) if Parser.in_use else refusal
 
 

@@ -8,9 +8,7 @@ import argparse
 import difflib
 import os
 import re
-import shlex
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from models.catalog import DEFAULT_MODELS, built_in_models, meant_model, split_models
@@ -33,12 +31,14 @@ _SYNONYMS = {
 }
 _PROBLEM_FLAGS = ("n", "size", "sizes", "board", "board-size", "problem", "file", "input", "graph")
 _ROWS, _COLUMNS = ("rows", "height"), ("columns", "cols", "width")
+_FORMAT_NAMES = ("json", "csv", "latex", "markdown", "grid", "moves", "steps")
 _FORMATS = {"md": "markdown", "tex": "latex", "txt": "text", "chess": "moves"}
 _UNITS = {
     "--time-limit": ("seconds", {"s": 1, "sec": 1, "ms": 0.001, "m": 60, "min": 60, "h": 3600}),
     "--memory-limit": ("MB", {"m": 1, "mb": 1, "g": 1024, "gb": 1024}),
 }
 _PAIRS = ("--start", "--end", "--piece")
+_SPLIT_PAIR = re.compile(r"\(?(\d+),? ,?(\d+)\)?")
 _PICTURES = (".svg", ".png", ".pdf")
 
 
@@ -49,13 +49,27 @@ def correction(parser: argparse.ArgumentParser, words: list[str], refusal: str) 
     line.mend_values()
     line.mend_models()
     line.mend_problems()
-    if line.is_mended:
-        with suppress(InputError):
-            if not parser.parse_known_intermixed_args(line.words())[1]:
-                why = "; ".join(dict.fromkeys(line.reasons)) or refusal
-                separator = " Try:" if why.endswith(("?", ".")) else ". Try:"
-                return f"{why}{separator} {parser.prog} {shell_line(line.words())}"
-    return refusal
+    if not line.is_mended:
+        return refusal
+    if line.program == parser.prog and not _parses(parser, line.words()):
+        return refusal
+    reasons = dict.fromkeys(line.reasons or [refusal])
+    why = " ".join(reason if reason.endswith("?") else f"{reason};" for reason in reasons)
+    return f"{why} try: {line.program} {shell_line(line.words())}"
+
+
+def nearest_flag(word: str, flags: Iterable[str]) -> str | None:
+    """The dashes are left out of the comparison, or any two short flags would look alike."""
+    by_name = {flag.lstrip("-"): flag for flag in flags}
+    near = difflib.get_close_matches(word.lstrip("-"), by_name, n=1, cutoff=0.7)
+    return by_name[near[0]] if near else None
+
+
+def _parses(parser: argparse.ArgumentParser, words: list[str]) -> bool:
+    try:
+        return not parser.parse_known_intermixed_args(words)[1]
+    except InputError:
+        return False
 
 
 @dataclass
@@ -69,6 +83,7 @@ class _Flag:
 
 class _CommandLine:
     def __init__(self, parser: argparse.ArgumentParser) -> None:
+        self.program = parser.prog
         self.known = parser._option_string_actions
         self.positional = next(iter(parser._get_positional_actions()), None)
         self.first_words: list[str] = []
@@ -128,15 +143,18 @@ class _CommandLine:
         elif name in _PROBLEM_FLAGS and has_value:
             self.note(f"there is no {typed}")
             self._add_problem(waiting.pop(0))
-        elif "--format" in self.known and name in (self.known["--format"].choices or ()):
+        elif name == "count" and self.program.endswith(".solve"):
+            self.note("counting has a command of its own")
+            self.program = "python -m runners.count"
+        elif "--format" in self.known and name in _FORMAT_NAMES:
             self.note(f"{name} is a value of --format")
             self.flags.append(_Flag("--format", name))
         elif has_value and self._model_flag and any(_models_with(name)):
             self.note(f"{name} is an option of a model, and follows its name")
             self.model_options.append(_Flag(name, waiting.pop(0)))
-        elif near := difflib.get_close_matches(typed, self.known, n=1, cutoff=0.75):
+        elif close := nearest_flag(typed, self.known):
             self.note()
-            self._add(near[0], waiting)
+            self._add(close, waiting)
         else:
             self.flags.append(_Flag(typed, None))
 
@@ -158,8 +176,9 @@ class _CommandLine:
     def mend_values(self) -> None:
         for flag in self.flags:
             value, following = flag.value or "", next(iter(flag.next_words), "")
-            if flag.name in _PAIRS and re.fullmatch(r"\d+,? ,?\d+", f"{value} {following}"):
-                flag.value = f"{value.rstrip(',')},{flag.next_words.pop(0).lstrip(',')}"
+            if flag.name in _PAIRS and (pair := _SPLIT_PAIR.fullmatch(f"{value} {following}")):
+                flag.value = f"{pair[1]},{pair[2]}"
+                del flag.next_words[0]
                 self.note(f"{flag.name} takes its two numbers as one word, with a comma between")
             elif flag.name in _UNITS and (amount := re.fullmatch(r"(\d+\.?\d*)(\w+)", value)):
                 unit, factors = _UNITS[flag.name]
@@ -186,7 +205,7 @@ class _CommandLine:
         models = []
         for flag in flags:
             models += split_models(flag.value or "")
-            while flag.next_words and _names_a_model(flag.next_words[0].strip(",")):
+            while flag.next_words and _may_follow_a_model(flag.next_words[0].strip(",")):
                 models += split_models(flag.next_words.pop(0))
                 self.note("models have commas between them, and no spaces")
         for words in (self.first_words, *(flag.next_words for flag in self.flags)):
@@ -198,8 +217,10 @@ class _CommandLine:
         for option in self.model_options:
             models = _with_option(models, option, is_single=name == "--model")
         if len(models) > 1 and name == "--model":
-            self.is_mended = False
-        elif models:
+            self.reasons.append("solve takes one model, and compare several")
+            self.is_mended = self.program.endswith(".solve")
+            self.program, name = "python -m runners.compare", "--models"
+        if models:
             self.first_words += [word for flag in flags for word in flag.next_words]
             self.flags = [flag for flag in self.flags if flag not in flags]
             self.flags.append(_Flag(name, ",".join(models)))
@@ -215,14 +236,18 @@ class _CommandLine:
         typed = " ".join(self.first_words)
         is_single = self.positional.nargs not in ("*", "+")
         sides = r"(\d+)(?: [x*] |\s?by\s?| |,)(\d+)" if is_single else r"(\d+)(?: x |\s?by\s?)(\d+)"
-        if size := re.fullmatch(sides, typed):
+        if self.program.endswith(".route") and len(self.first_words) == 3:
+            *self.first_words, start, end = self.first_words
+            self.flags += [_Flag("--start", start), _Flag("--end", end)]
+            self.note("the two squares follow --start and --end")
+        elif size := re.fullmatch(sides, typed):
             self.first_words = [f"{size[1]}x{size[2]}"]
             self.note("a board's size is one word, ROWSxCOLUMNS")
         elif not is_single and (ends := re.fullmatch(r"(\d+)[-:](\d+)", typed)):
             self.first_words = [f"{ends[1]}..{ends[2]}"]
             self.note("a range of sizes has two dots")
         elif not is_single and "," in typed and re.fullmatch(r"[\dx, ]+", typed):
-            self.first_words = shlex.split(typed.replace(",", " "))
+            self.first_words = typed.replace(",", " ").split()
             self.note("problems have spaces between them")
 
 
@@ -231,7 +256,14 @@ def _names_a_model(word: str) -> bool:
     name = re.split(r"[:,@]", word)[0]
     if name.endswith(".py") or (name in built_in_models() and not os.path.exists(word)):
         return True
-    return not os.path.exists(name) and name.isascii() and bool(meant_model(name))
+    is_bare_word = re.fullmatch(r"[A-Za-z][\w-]*", name) and not os.path.exists(name)
+    return bool(is_bare_word and meant_model(name))
+
+
+def _may_follow_a_model(word: str) -> bool:
+    """On some disks every file is executable, so a program is also told by its ending."""
+    is_program = os.path.splitext(word)[1] in ("", ".exe", ".out") and os.path.isfile(word)
+    return _names_a_model(word) or (is_program and os.access(word, os.X_OK))
 
 
 def _models_with(option: str) -> Iterator[str]:

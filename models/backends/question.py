@@ -60,11 +60,12 @@ class Question:
             if problem.minimise == "crossings":
                 self.costs.append([self._both(moves[e], moves[f]) for e, f in pairs])
         if problem.minimise == "turns":
-            ways = [[self._new()] for _ in range(problem.n)]
+            # Each vertex is a turn, or else is passed along one of its straight pairs of moves.
+            passings = [[self._new()] for _ in range(problem.n)]
             for vertex, e, f in geometry.straight_pairs(board, graph).tolist():
-                ways[vertex].append(self._both(moves[e], moves[f]))
-            self.exactly_ones += ways
-            self.costs.append([turn for turn, *_ in ways])
+                passings[vertex].append(self._both(moves[e], moves[f]))
+            self.exactly_ones += passings
+            self.costs.append([turn for turn, *_ in passings])
 
     def literals(self, new: Callable[[], Any], negative: Callable[[Any], Any]) -> dict[int, Any]:
         """The back end's literal for each of these, given how it makes and negates a variable."""

@@ -111,7 +111,7 @@ def steps_beside(step: int, n: int, closed: bool) -> list[int]:
 
 
 def shortest_walks(graph: Graph, source: int) -> Ints:
-    """`[p, v]`: the fewest moves from `source` to v that has parity p; 2n if there is no way."""
+    """`[p, v]`: the fewest moves from `source` to v that has parity p; 2n if there is no walk."""
     never = 2 * graph.n
     moves = [[never] * graph.n, [never] * graph.n]
     moves[0][source] = 0
@@ -297,8 +297,6 @@ def fix_parities(cnf: Formula, graph: Graph, arcs: Arcs, root: int, bits: list[l
 
 
 # The two kernels that a lazy encoding needs, on lists. Name `KERNELS` in the model's `imports`.
-
-
 KERNELS = ("models.kernels.two_factor", "scipy.sparse.csgraph")
 
 

@@ -50,7 +50,7 @@ class TourVariables(dict[Pair, Any]):
 
 class _Moves(TourVariables):
     # The places in a pair from which its move leads on.
-    _ways: ClassVar[list[int]]
+    _tail_places: ClassVar[list[int]]
     _indexed = -1
     _at: dict[int, list[tuple[int, Pair]]]
     # A lazy encoding and then the driver ask for the cycles of the same assignment.
@@ -60,7 +60,7 @@ class _Moves(TourVariables):
         """The variables of the moves from these vertices to the others."""
         if self._indexed != len(self):
             self._indexed, self._at = len(self), defaultdict(list)
-            for pair, end in product(self, self._ways):
+            for pair, end in product(self, self._tail_places):
                 self._at[pair[end]].append((pair[1 - end], pair))
         inside = set(vertices)
         return [self[pair] for u in inside for v, pair in self._at[u] if v not in inside]
@@ -91,7 +91,8 @@ class _Moves(TourVariables):
         cycles = self.cycles(value)
         if len(cycles) > 1:
             sizes = ", ".join(str(len(cycle)) for cycle in cycles[:8])
-            sizes += ", ..." * (len(cycles) > 8)
+            if len(cycles) > 8:
+                sizes += ", ..."
             raise NotATour(f"the assignment is {len(cycles)} cycles (of {sizes} vertices), not one")
         return cycles[0]
 
@@ -101,9 +102,9 @@ class _Moves(TourVariables):
         Both are -1 for a vertex that is left out.
         """
         moves = np.fromiter(chain.from_iterable(self.chosen(value)), np.int32).reshape(-1, 2)
-        tails = moves[:, self._ways].ravel("F")
-        heads = moves[:, ::-1][:, self._ways].ravel("F")
-        counts, each = np.bincount(tails, minlength=self.n), len(self._ways)
+        tails = moves[:, self._tail_places].ravel("F")
+        heads = moves[:, ::-1][:, self._tail_places].ravel("F")
+        counts, each = np.bincount(tails, minlength=self.n), len(self._tail_places)
         expected = np.full(self.n, each)
         expected[[vertex for vertex, skip in self.skips.items() if value(skip)]] = 0
         for vertex in np.flatnonzero(counts[: self.n] != expected)[:1]:
@@ -125,7 +126,7 @@ def _moves_of(cycle: Sequence[int]) -> Iterator[Pair]:
 class Arcs(_Moves):
     """`arcs[u, v]`: the cycle goes from u straight to v."""
 
-    _ways: ClassVar[list[int]] = [0]
+    _tail_places: ClassVar[list[int]] = [0]
 
     def pairs_of(self, tour: Sequence[int]) -> list[Pair]:
         return list(_moves_of(tour))
@@ -137,7 +138,7 @@ class Arcs(_Moves):
 class Edges(_Moves):
     """`edges[u, v]`: the cycle joins u and v. The keys have u < v, but either order looks up."""
 
-    _ways: ClassVar[list[int]] = [0, 1]
+    _tail_places: ClassVar[list[int]] = [0, 1]
 
     def __missing__(self, pair: Pair) -> Any:
         if pair not in self:

@@ -1,4 +1,4 @@
-"""The SAT solvers of python-sat that are offered, and what each can do."""
+"""The SAT solvers of python-sat that are offered, what each can do, and the choice of one."""
 
 import os
 from collections.abc import Mapping
@@ -82,8 +82,9 @@ class UsesSatSolver(Model):
 
 
 def engine_of(solver: str) -> str:
-    """From the name of a solver, or a command that runs one. Empty if that tells nothing."""
-    return next((engine for name, engine in _ENGINES.items() if name in solver.lower()), "")
+    """From the name of a solver, or of a command's program. Empty if that tells nothing."""
+    program = os.path.basename(solver.strip().partition(" ")[0]).lower()
+    return next((engine for name, engine in _ENGINES.items() if name in program), "")
 
 
 def new_solver(name: str, settings: Mapping[str, float] | None = None) -> Any:

@@ -7,7 +7,7 @@ import pytest
 
 from models import InputError, Problem, Run, cnf_model, cpsat_model
 from models.backends.sat.solver_options import CONFIGURABLE_SOLVERS, option_ranges
-from models.backends.sat.solvers import INCREMENTAL_SOLVERS
+from models.backends.sat.solvers import INCREMENTAL_SOLVERS, engine_of
 from models.catalog import built_in_models, choose_declared, choose_model
 from models.model.solving import solve, subject_of
 from tests.oracle import board, checked_count, checked_outcome
@@ -107,6 +107,11 @@ def test_the_solvers_own_options_reach_it(solver):
     model, problem = f"sat-position:solver={solver}", board("4")
     plain, changed = effort(problem, model), effort(problem, f"{model}:{options}")
     assert plain[0] == changed[0] == "infeasible" and plain[1] != changed[1]
+
+
+def test_a_command_has_the_engine_of_its_program_and_not_of_its_folder():
+    solvers = "minicard", "cadical300", "/opt/kissat/bin/CaDiCaL -q", "/opt/kissat/run kissat"
+    assert list(map(engine_of, solvers)) == ["MiniSat", "CaDiCaL", "CaDiCaL", ""]
 
 
 def test_no_option_of_a_solver_hides_one_of_a_built_in_encoding():

@@ -178,7 +178,7 @@ def _present(verdict: Verdict, style: str, metric: str) -> None:
     grid = Grid(verdict)
     show(grid_text(grid, style, metric).rstrip("\n"))
     if style in ("csv", "latex"):
-        say(summary_text(grid).rstrip("\n"))
+        say(summary_text(grid, metric).rstrip("\n"))
 
 
 @collector_paused()
@@ -187,7 +187,7 @@ def _report(store: Store, out: Path, metric: str, status: int) -> None:
     if not status and verdict.exit_status:
         say(f"warning: counting the other runs in {out}, some run is wrong or crashed")
     try:
-        say(f"Report: {write_report(verdict, out / 'report', metric, [out])}")
+        say(f"Report: {write_report(Grid(verdict), out / 'report', metric, [out])}")
     except (InputError, OSError) as error:
         # It is too late for "bad input", which says that nothing was run.
         raise OSError(f"{error}. The runs are stored: python -m runners.report {out}") from None

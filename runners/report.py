@@ -8,8 +8,9 @@ from models.model.gc_pause import collector_paused
 from runners._cli.arguments import folder_path
 from runners._cli.command import Parser, run_command
 from runners._report.as_text import text_table
-from runners._report.contents import make_report, verdict_text
+from runners._report.contents import closing_text, make_report
 from runners._report.folder import save_report
+from runners._report.prose import verdict_sentences
 from runners._report.published import read_published
 from runners._report.selection import read_grid
 from runners._store.store import RUNS
@@ -19,6 +20,7 @@ from runners._terminal.messages import say, show
 def _arguments() -> argparse.Namespace:
     examples = [
         "my-runs",
+        "my-runs --full",
         "monday tuesday --out both --baseline cpsat-circuit",
         'my-runs --models sat-lazy,cpsat-circuit --problems "*closed"',
         "my-runs --metric conflicts --group-by amo,solver",
@@ -39,6 +41,9 @@ def _arguments() -> argparse.Namespace:
         ("--group-by", "KEY", "family, instance, vertices, answer, model or an option; or two"),
     ]:
         parser.add_argument(flag, action="append", default=[], metavar=name, help=words)
+    parser.add_argument(
+        "--full", action="store_true", help="add the appendix, with every table and plot"
+    )
     parser.add_argument(
         "--baseline", metavar="MODEL", help="for speed-ups (default: the first exact model)"
     )
@@ -64,8 +69,16 @@ def _main() -> int:
     folders = list({path.resolve(): path for path in given}.values())
     grid, warnings = read_grid(folders, arguments.models, arguments.problems)
     published = None if arguments.published is None else read_published(arguments.published, grid)
-    choices = arguments.metric, arguments.baseline, arguments.group_by
-    report = make_report(grid, *choices, warnings, folders, published)
+    report = make_report(
+        grid,
+        arguments.metric,
+        baseline_name=arguments.baseline,
+        group_by=arguments.group_by,
+        warnings=warnings,
+        folders=folders,
+        published=published,
+        full=arguments.full,
+    )
     default = folders[0] / ("report" if len(folders) == 1 else "merged-report")
     path = save_report(report, arguments.out or default)
     for warning in report.warnings:
@@ -75,8 +88,8 @@ def _main() -> int:
         news = [note for note in table.notes if note not in said]
         said.update(news)
         show(f"{table.caption}\n\n{text_table(replace(table, notes=news))}\n")
-    show(verdict_text(grid))
-    say(f"Report: {path} (also .html and .tex, with plots and CSV files)")
+    show(closing_text(grid, [*report.findings, *verdict_sentences(grid)]))
+    say(f"Report: {path} (also .html and .tex, and each table as LaTeX and CSV)")
     gc.freeze()  # or the collector would go through every record, just before the process ends
     return grid.verdict.exit_status
 

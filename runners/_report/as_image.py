@@ -1,6 +1,9 @@
-"""Draws a plot with Matplotlib. Marker, dashes and colour each tell series apart: one may go."""
+"""Draws plots and boards with Matplotlib.
 
-from pathlib import Path
+Marker, dashes and colour each tell series apart, so a plot survives being printed in grey.
+"""
+
+import io
 from typing import Any
 
 import matplotlib.style
@@ -11,14 +14,14 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.lines import Line2D
 
-from runners._files import writing
 from runners._report.as_latex import code_point
-from runners._report.as_text import wrap
+from runners._report.fitting import wrap
 from runners._report.parts import COLOURS, BoardPicture, Gallery, Panel, Plot, Series
 
 _MARKERS = "os^Dv*PX<>ph"
 _DASHES = ("-", "--", "-.", ":", (0, (6, 1.5, 1, 1.5, 1, 1.5)))
 _DOUBTED = {"marker": "x", "markeredgecolor": "#d7191c", "markeredgewidth": 1.5, "markersize": 7}
+_STOPPED = {"marker": r"$\uparrow$", "markersize": 8, "markeredgewidth": 0.8}
 _LONGEST_NAME = 160
 _MOST_MARKERS = 20
 _MOST_VECTOR_POINTS = 2000
@@ -27,20 +30,24 @@ _SETTINGS = {"text.parse_math": False, "pdf.fonttype": 42, "font.size": 9, "axes
 
 
 @matplotlib.style.context(["default", _SETTINGS])
-def save_images(part: Plot | Gallery, png: Path, pdf: Path) -> None:
-    figure = _plot(part) if isinstance(part, Plot) else _gallery(part)
-    with writing(png):
-        figure.savefig(png, dpi=160)
+def draw(part: Plot | Gallery) -> Figure:
+    return _plot(part) if isinstance(part, Plot) else _gallery(part)
+
+
+@matplotlib.style.context(["default", _SETTINGS])
+def png_and_pdf(part: Plot | Gallery) -> tuple[bytes, bytes]:
+    figure, png, pdf = draw(part), io.BytesIO(), io.BytesIO()
+    figure.savefig(png, format="png", dpi=160)
     # The layout is settled, and working it out again would take as long as drawing.
     figure.set_layout_engine(None)
-    with writing(pdf):
-        figure.savefig(pdf, dpi=300, metadata={"CreationDate": None})
+    figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
+    return png.getvalue(), pdf.getvalue()
 
 
 def _plot(plot: Plot) -> Figure:
     across = min(len(plot.panels), 2)
     down = -(-len(plot.panels) // across)
-    figure = _figure_with_key(4.6 if plot.square else max(3.8, 2.8 * down), plot.key)
+    figure = _figure_with_key(4.6 if plot.square else max(3.1, 2.8 * down), plot.key)
     for index, panel in enumerate(plot.panels):
         axes = figure.add_subplot(down, across, index + 1, box_aspect=1 if plot.square else None)
         _draw(axes, panel, across)
@@ -56,7 +63,7 @@ def _gallery(gallery: Gallery) -> Figure:
         axes = figure.add_subplot(down, min(across, count), index + 1, aspect="equal")
         lines = (_drawable(text, 90 // across) for text in (board.title, board.subtitle))
         axes.set_title("\n".join(filter(None, lines)), fontsize=8)
-        draw_board(axes, board, 6.2 * 72 / across)
+        _draw_board(axes, board, 6.2 * 72 / across)
     return figure
 
 
@@ -115,7 +122,9 @@ def _style(series: Series) -> dict[str, Any]:
         "linewidth": 1.2,
         "drawstyle": "steps-post" if series.stepped else "default",
     }
-    return style | (_DOUBTED if series.doubted else {})
+    if series.stopped:
+        return style | _STOPPED
+    return style | _DOUBTED if series.doubted else style
 
 
 def _drawable(name: str, room: int) -> str:
@@ -134,13 +143,13 @@ _SQUARES = ListedColormap(["#ffffff", "#e9e7e1", "#4a4a4a"])
 _SUCCESS = LinearSegmentedColormap.from_list("success", ["#f0a04b", "#f7f0c8", "#56a0d3"])
 
 
-def draw_board(axes: Axes, board: BoardPicture, width: float) -> None:
+def _draw_board(axes: Axes, board: BoardPicture, width: float) -> None:
     """`width` is in points."""
     rows, columns = board.is_square.shape
     unit = width / max(rows, columns)
     borders = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
     # The square at the bottom left is dark, as in chess.
-    dark = (np.add.outer(np.arange(rows), np.arange(columns)) + rows) % 2 * (not board.starts)
+    dark = 0 if board.starts else (np.add.outer(np.arange(rows), np.arange(columns)) + rows) % 2
     axes.pcolormesh(*borders, np.where(board.is_square, dark, 2), cmap=_SQUARES, vmin=0, vmax=2)
     if board.starts:
         shares = np.full((rows, columns), np.nan)

@@ -1,15 +1,15 @@
-"""Any text as ASCII LaTeX that pdflatex sets with its standard fonts, in any font encoding."""
+"""Tables, plots and whole reports in LaTeX. A table needs no package, and is never shrunk."""
 
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import zip_longest
 from string import Template
 
 from pylatexenc.latexencode import unicode_to_latex
 
-from runners._report.as_text import Lines, Slice, fit, wrap
+from runners._report.fitting import Lines, Page, Slice, decimal_padding, fit, height, wrap
 from runners._report.parts import (
     COLOURS,
     Axis,
@@ -23,6 +23,8 @@ from runners._report.parts import (
     Series,
     Table,
 )
+
+# Any text as ASCII that pdflatex sets with its standard fonts, in any font encoding.
 
 # pylatexenc knows more, but those commands need other fonts than the standard ones.
 _UNSETTABLE = re.compile(r"[^ -~¡-žΑ-ΡΣ-Ωα-ω–—‘’“”†‡…€→∞≤≥]|[¸«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų]")  # noqa: RUF001
@@ -58,129 +60,233 @@ def _command(character: str) -> str:
     return _LEFT_BY_PYLATEXENC.get(character) or str(unicode_to_latex(character))
 
 
-# Tables and whole reports in LaTeX, with booktabs.
+# Tables.
+
+# In digits, and a little over what Computer Modern and Times need.
+_CHARACTER_WIDTHS = {
+    character: share
+    for characters, share in {
+        "il.,:;'![]|": 0.57,
+        " -fjI": 0.68,
+        "()rst": 0.8,
+        "cez": 0.9,
+        '0123456789agoy{}/*$"?_–†‡': 1.0,
+        "bdhknpquvxJS": 1.12,
+        "m%#": 1.7,
+        "MW∞—": 2.06,
+    }.items()
+    for character in characters
+}
+_OTHER_CHARACTERS = 1.58
 
 
-# In digits and lines of the tables' type, on the page that the preamble sets up.
-_PAGE_WIDTH = 104
-_FLOAT_HEIGHT = 36
-_BROAD = re.compile(r"[A-Zmw%@#&+=<>×∞—]")
-_BROADEST = re.compile(r"[MW∞—]")
+@lru_cache(maxsize=4096)
+def _width(text: str) -> float:
+    return sum([_CHARACTER_WIDTHS.get(character, _OTHER_CHARACTERS) for character in text])
+
+
+# At \footnotesize: A4 with 2 cm margins, the text of llncs, and one column of IEEEtran.
+_A4, _LLNCS, _COLUMN = (Page(digits, 1.5, _width) for digits in (112, 74.5, 62.5))
+_FLOAT_LINES = 38
+# LaTeX holds only so many floats that it has not yet placed.
+_MOST_WAITING_FLOATS = 12
+
+_RULES = r"""% It needs no package, and takes the rules of booktabs if that is loaded.
+\providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}%
+\providecommand{\bottomrule}{\hline}%"""
+_FLOAT = Template(r"""\begin{table}
+\caption{$caption}$label
+\smallskip\centering\footnotesize\def\bfdefault{b}
+$rules
+$body$note
+\end{table}""")
+
+
+def latex_table(table: Table, pages: Sequence[Page] = (_A4, _LLNCS, _COLUMN)) -> str:
+    """A float with a caption and a label, or several if it is long, for any of these pages."""
+    narrowest = _Layout(table, pages[-1])
+    floats = narrowest.floats()
+    bodies = [_stacked_slices(tabulars) for tabulars in floats]
+    if len(floats) == 1:
+        # A table that must be in slices on a narrow page is in fewer where there is room.
+        layouts = [narrowest]
+        for page in reversed(pages[:-1]):
+            if len(layouts[0].slices) > 1:
+                wider = _Layout(table, page)
+                if len(wider.slices) < len(layouts[0].slices):
+                    layouts.insert(0, wider)
+        bodies = [_first_that_fits([layout.whole() for layout in layouts])]
+    note = "\\newline\n".join(map(prose, filter(None, [table.note(), *table.items])))
+    blocks = []
+    for number, body in enumerate(bodies, 1):
+        part = f" (part {number} of {len(bodies)})" if len(bodies) > 1 else ""
+        has_note = note and number == len(bodies)
+        blocks.append(
+            _FLOAT.substitute(
+                caption=prose(table.caption + part),
+                label=rf"\label{{tab:{table.name}}}" if number == 1 else "",
+                rules=_RULES,
+                body=body,
+                note=f"\n\\par\\smallskip{{\\raggedright {note}\\par}}" if has_note else "",
+            )
+        )
+        if number % _MOST_WAITING_FLOATS == 0:
+            blocks.append(r"\clearpage")
+    return "\n".join(blocks)
+
+
+def latex_tabular(table: Table) -> str:
+    """Bare, for the author's own float. It fits the narrowest page; its notes are comments."""
+    words = filter(None, [table.caption, table.note(), *table.items])
+    comments = [f"% {line}" for text in words for line in wrap(escape(text), 98)]
+    return "\n".join([*comments, _RULES, _Layout(table, _COLUMN).whole() + "%"])
+
+
+class _Layout:
+    """A table as it is set on one page. Every column starts at the left, so numbers are padded."""
+
+    def __init__(self, table: Table, page: Page) -> None:
+        self._rows = table.rows
+        columns = zip(zip(*table.rows, strict=True), table.sides, strict=False)
+        padding = [
+            decimal_padding([cell.text if side == "right" else "" for cell in column])
+            for column, side in columns
+        ]
+        self._padding = list(zip(*padding, strict=True))
+        head = [list(map(settable, row)) for row in table.head]
+        body = [
+            [before + settable(cell.whole) for before, cell in zip(pads, row, strict=True)]
+            for pads, row in zip(self._padding, table.rows, strict=True)
+        ]
+        self.slices = fit(head, body, table.sides, page)
+
+    def whole(self) -> str:
+        return _stacked_slices([self._tabular(own, range(len(own.body))) for own in self.slices])
+
+    def floats(self) -> list[list[str]]:
+        """The tabulars of each float: as many slices as a page holds, or some rows of one."""
+        floats: list[list[str]] = []
+        used = _FLOAT_LINES
+        for own in self.slices:
+            for rows in _pages_of_rows(own):
+                lines = height(own.head) + height(own.body[rows.start : rows.stop]) + 2
+                if used + lines > _FLOAT_LINES:
+                    floats.append([])
+                    used = 0
+                floats[-1].append(self._tabular(own, rows))
+                used += lines
+        return floats
+
+    def _tabular(self, own: Slice, rows: range) -> str:
+        headings, *subheads = own.head
+        head = [[_stacked_lines(lines, "b") for lines in headings]]
+        head += [
+            [_stacked_lines(lines, "t") for lines in row] for row in subheads if any(map(any, row))
+        ]
+        body = [
+            [
+                _latex_cell(self._rows[row][column], self._padding[row][column], lines)
+                for column, lines in zip(own.columns, own.body[row], strict=True)
+            ]
+            for row in rows
+        ]
+        head_lines, body_lines = (
+            [" & ".join(row) + r" \\" for row in part] for part in (head, body)
+        )
+        begin = (
+            rf"\begin{{tabular}}{{@{{}}l*{{{len(own.columns) - 1}}}{{@{{\hspace{{6pt}}}}l}}@{{}}}}"
+        )
+        lines = [begin, r"\toprule", *head_lines, r"\midrule", *body_lines, r"\bottomrule"]
+        return "\n".join([*lines, r"\end{tabular}"])
+
+
+def _pages_of_rows(own: Slice) -> list[range]:
+    room = _FLOAT_LINES - height(own.head) - 2
+    starts, used = [0], 0
+    for index, row in enumerate(own.body):
+        lines = height([row])
+        if used and used + lines > room:
+            starts.append(index)
+            used = 0
+        used += lines
+    return list(map(range, starts, [*starts[1:], len(own.body)]))
+
+
+def _latex_cell(cell: Cell, padding: str, lines: Lines) -> str:
+    if len(lines) > 1:
+        text, detail = _stacked_lines([lines[0].removeprefix(padding), *lines[1:]], "t"), ""
+    else:
+        text, detail = escape(cell.text), escape(cell.detail)
+    if cell.best:
+        text = rf"\textbf{{{text}}}"
+    if padding:
+        text = rf"\phantom{{{escape(padding)}}}{text}"
+    return f"{text} {detail}" if detail else text
+
+
+def _stacked_lines(lines: Lines, anchor: str) -> str:
+    text = r"\\".join(map(escape, lines))
+    if len(lines) == 1:
+        return text
+    return rf"\begin{{tabular}}[{anchor}]{{@{{}}l@{{}}}}{text}\end{{tabular}}"
+
+
+def _stacked_slices(tabulars: list[str]) -> str:
+    if len(tabulars) == 1:
+        return tabulars[0]
+    between = " \\\\ \\noalign{\\medskip}\n"
+    return f"\\begin{{tabular}}{{@{{}}l@{{}}}}\n{between.join(tabulars)}\n\\end{{tabular}}"
+
+
+def _first_that_fits(layouts: list[str]) -> str:
+    widest, *others = layouts
+    if not others:
+        return widest
+    lines = [f"\\sbox0{{{widest}}}%"]
+    for layout in others:
+        lines.append("% The same table, for a narrower page.")
+        lines.append(f"\\ifdim\\wd0>\\linewidth\\sbox0{{{layout}}}\\fi")
+    return "\n".join([*lines, r"\usebox0"])
+
+
+# A whole report.
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
 \usepackage[margin=2cm]{geometry}
-\usepackage{booktabs,longtable,graphicx,float}
+\usepackage{booktabs,graphicx,float}
 \floatplacement{table}{H}
 \floatplacement{figure}{H}
 \setlength{\parindent}{0pt}
-\setlength{\parskip}{1ex}
-\setlength{\LTcapwidth}{\textwidth}
+\setlength{\parskip}{0.6ex}
+\setlength{\intextsep}{1ex}
 \raggedbottom
 \sloppy
 \begin{document}"""
-# Without graphicx the table is merely not shrunk.
-_FLOAT = Template(r"""\begin{table}
-\centering\caption{$caption}\smallskip\footnotesize\setlength{\tabcolsep}{4pt}
-\providecommand{\resizebox}[3]{#3}\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%
-\begin{tabular}{$columns}$head
-$body
-\bottomrule\end{tabular}}$note
-\end{table}""")
-_LONG_TABLE = Template(r"""{\footnotesize\setlength{\tabcolsep}{4pt}\begin{longtable}{$columns}
-$unseen
-\caption{$caption}\\$head\endfirsthead
-$head\endhead\bottomrule\endfoot
-$body
-\end{longtable}$note}""")
-_FIGURE = r"""\begin{figure}
+_FIGURE = Template(r"""\begin{figure}
 \centering
-\includegraphics[width=0.8\linewidth,height=0.8\textheight,keepaspectratio]{%s.pdf}
-\caption{%s}
-\end{figure}"""
-
-
-def latex_table(table: Table) -> str:
-    """A wide table comes in several parts, and a long one runs over pages."""
-    rows = [table.headers, *([cell.whole for cell in row] for row in table.rows)]
-    slices = fit([list(map(settable, row)) for row in rows], table.sides, _PAGE_WIDTH, _width)
-    blocks = [r"% Needs \usepackage{booktabs,longtable,graphicx}"]
-    note = "\\newline\n".join(map(prose, filter(None, [table.note, *table.items])))
-    for number, part in enumerate(slices, 1):
-        caption = table.caption + f" (part {number} of {len(slices)})" * (len(slices) > 1)
-        blocks.append(_slice(table, part, escape(caption), note if part is slices[-1] else ""))
-    return "\n".join(blocks)
+\includegraphics[width=0.75\linewidth,height=0.8\textheight,keepaspectratio]{$name.pdf}
+\caption{$caption}\label{fig:$name}
+\end{figure}""")
 
 
 def latex_document(title: str, sections: Sections) -> str:
-    """It inputs `table-NAME.tex` for each table, and `NAME.pdf` for each plot."""
+    """It includes `NAME.pdf` for each plot."""
     blocks = [_PREAMBLE, rf"{{\LARGE {escape(title)}\par}}"]
     for heading, parts in sections.items():
-        blocks += [rf"\section*{{{escape(heading)}}}", *map(_part, parts)]
+        blocks += [rf"\subsection*{{{escape(heading)}}}", *map(_latex_part, parts)]
     return "\n\n".join([*blocks, r"\end{document}"]) + "\n"
 
 
-def _part(part: Part) -> str:
+def _latex_part(part: Part) -> str:
     if isinstance(part, Table):
-        return rf"\input{{table-{part.name}.tex}}"
-    return (
-        _FIGURE % (part.name, prose(part.caption))
-        if isinstance(part, Plot | Gallery)
-        else prose(part)
-    )
-
-
-@lru_cache(maxsize=4096)
-def _width(text: str) -> int:
-    """A long table cannot be shrunk to fit, so capitals must not be taken for digits."""
-    return len(text) + (len(_BROAD.findall(text)) * 3 + len(_BROADEST.findall(text)) * 3) // 5
-
-
-def _slice(table: Table, part: Slice, caption: str, note: str) -> str:
-    sides = [table.sides[i][0] for i in part.columns]
-    cells = [[_stacked(lines, s, "b") for lines, s in zip(part.rows[0], sides, strict=True)]]
-    for row, wrapped in zip(table.rows, part.rows[1:], strict=True):
-        cells.append(list(map(_cell, [row[i] for i in part.columns], wrapped, sides)))
-    heading, *body = (" & ".join(row) + r" \\" for row in cells)
-    is_long = sum(max(map(len, row)) for row in part.rows) > _FLOAT_HEIGHT
-    return (_LONG_TABLE if is_long else _FLOAT).substitute(
-        caption=caption,
-        columns=f"@{{}}{''.join(sides)}@{{}}",
-        unseen="\n".join(_widest_cells(part, cells) if is_long else []),
-        head=f"\\toprule\n{heading}\n\\midrule",
-        body="\n".join(body),
-        note=note and rf"\par\smallskip{{\raggedright {note}\par}}",
-    )
-
-
-def _widest_cells(part: Slice, cells: list[list[str]]) -> list[str]:
-    """Unseen rows that give a longtable its widths, or its pages would need a second pass."""
-    columns = []
-    for i in range(len(part.columns)):
-        widths = {
-            row[i]: (max(map(_width, wrapped[i])), r"\textbf" in row[i])
-            for row, wrapped in zip(cells, part.rows, strict=True)
-        }
-        # The estimate of a width is rough, so the runners-up go in too.
-        columns.append(sorted(widths, key=widths.__getitem__)[-4:])
-    return [" & ".join(row) + r" \kill" for row in zip_longest(*columns, fillvalue="")]
-
-
-def _cell(cell: Cell, lines: Lines, side: str) -> str:
-    text, detail = (lines, "") if len(lines) > 1 else ([cell.text], cell.detail)
-    shown = _stacked(text, side, "t")
-    return (rf"\textbf{{{shown}}}" if cell.best else shown) + f" {escape(detail)}".rstrip()
-
-
-def _stacked(lines: Lines, side: str, anchor: str) -> str:
-    text = r"\\".join(map(escape, lines))
-    if len(lines) == 1:
-        return text
-    return rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
+        return latex_table(part, [_A4])
+    if isinstance(part, Plot | Gallery):
+        return _FIGURE.substitute(name=part.name, caption=prose(part.caption))
+    return prose(part)
 
 
 # A plot as PGFPlots, so that it takes a paper's fonts. The file holds its own data.
-
 
 _MARKS = ("*", "square", "triangle*", "diamond", "pentagon*", "asterisk", "oplus", "triangle")
 _DASHES = ("solid", "dashed", "dashdotted", "dotted", "dashdotdotted")
@@ -210,7 +316,7 @@ $lines
 
 
 def pgfplots(plot: Plot) -> str:
-    size = r"width=0.9\linewidth, height=0.6\linewidth"
+    size = r"width=0.88\linewidth, height=0.6\linewidth"
     if plot.square:
         size = r"width=0.7\linewidth, height=0.7\linewidth"
     elif len(plot.panels) > 1:
@@ -232,16 +338,17 @@ def _panel(panel: Panel, size: str) -> str:
         corners = f"{_at((x.low, panel.shaded_from))} rectangle {_at((x.high, y.high))}"
         lines.append(rf"\fill[black, opacity=0.07] {corners};")
     for guide in panel.guides:
-        lines.append(
-            rf"\draw[gray{', dashed' * guide.dashed}] {_at(guide.start)} -- {_at(guide.end)};"
-        )
+        look = "gray, dashed" if guide.dashed else "gray"
+        lines.append(rf"\draw[{look}] {_at(guide.start)} -- {_at(guide.end)};")
     for series in panel.series:
         points = list(
             {(_grid_line(p[0], x), _grid_line(p[1], y)): p for p in series.points}.values()
         )
         if any(value < math.inf for _, value in points):
             every = max(1, len(points) // _MOST_MARKS) if series.joined else 1
-            options = f"{_style(series)}, mark repeat={every}" + ", const plot" * series.stepped
+            options = f"{_style(series)}, mark repeat={every}"
+            if series.stepped:
+                options += ", const plot"
             data = " ".join(f"({a:.6g},{b:.6g})" for a, b in points)
             lines.append(f"% {escape(series.name)}\n\\addplot[{options}] coordinates {{{data}}};")
     axes = {"x": _axis("x", x), "y": _axis("y", y)}
@@ -263,8 +370,11 @@ def _axis(name: str, axis: Axis) -> str:
 def _style(series: Series) -> str:
     index = series.style
     line = _DASHES[index % len(_DASHES)] if series.joined else "draw opacity=0"
-    mark = "x, mark size=3pt" if series.doubted else _MARKS[index % len(_MARKS)]
-    look = "solid, draw opacity=1" + ", red, thick" * series.doubted
+    mark, look = _MARKS[index % len(_MARKS)], "solid, draw opacity=1"
+    if series.stopped:
+        mark, look = "Mercedes star, mark size=3.5pt", f"{look}, thick"
+    elif series.doubted:
+        mark, look = "x, mark size=3pt", f"{look}, red, thick"
     return f"series{index % len(COLOURS)}, {line}, mark={mark}, mark options={{{look}}}"
 
 

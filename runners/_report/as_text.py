@@ -1,4 +1,7 @@
-"""Tables for a terminal."""
+"""Tables and whole reports as text: for a terminal, in Markdown, in HTML and in CSV.
+
+A format knows the parts of a report, and no records.
+"""
 
 import base64
 import csv
@@ -6,17 +9,14 @@ import html
 import io
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import zip_longest
-from pathlib import Path
-from typing import TextIO
 
 from tabulate import tabulate
-from wcwidth import width
-from wcwidth.textwrap import SequenceTextWrapper
+from wcwidth import ljust, rjust
 
+from runners._report.fitting import Lines, Page, Slice, decimal_padding, fit, wrap
 from runners._report.parts import (
     NO_SAT,
     PARTLY_NO_SAT,
@@ -30,117 +30,56 @@ from runners._report.parts import (
     shareable,
 )
 
+# For a terminal.
+
 PAGE = 100
+_SPACE_BEFORE_MARK = re.compile(f" (?=[{NO_SAT}{PARTLY_NO_SAT}]$)")
 
 
 def text_table(table: Table) -> str:
-    """A star marks the best."""
-    columns = map(_lined_up, zip(*table.rows, strict=True))
-    rows = list(zip(*columns, strict=True))
-    slices = fit([table.headers, *rows], table.sides, PAGE)
-    blocks = [_slice(own, table.sides) for own in slices]
-    blocks += ["\n".join(wrap(table.note, PAGE)), "\n".join(map(text_paragraph, table.items))]
-    return "\n\n".join(filter(None, blocks)).rstrip()
+    """A star marks a cell that beats the others."""
+    columns = map(_lined_up, zip(*table.rows, strict=True), table.sides)
+    body = list(zip(*columns, strict=True))
+    slices = fit(table.head, body, table.sides, Page(PAGE, gap=2))
+    text = "\n\n".join(_text_slice(own, table.sides) for own in slices)
+    below = [*wrap(table.note("*"), PAGE), *map(text_paragraph, table.items)]
+    return "\n".join(filter(None, [text, *below]))
 
 
 def text_paragraph(text: str) -> str:
     return "\n  ".join(wrap(text, PAGE - 2))
 
 
-def _lined_up(column: tuple[Cell, ...]) -> list[str]:
-    """Marks hang to the right of the figures."""
-    texts = [cell.whole.rstrip(f" {NO_SAT}{PARTLY_NO_SAT}") for cell in column]
-    marks = [c.whole[len(t) :].strip() + "*" * c.best for c, t in zip(column, texts, strict=True)]
-    room = max(map(len, marks))
-    return [text + mark.ljust(room) for text, mark in zip(texts, marks, strict=True)]
+def _lined_up(column: tuple[Cell, ...], side: str) -> list[str]:
+    """Numbers line up at the point, and what follows them hangs to the right."""
+    if side == "left" or not any("." in cell.text or cell.detail or cell.best for cell in column):
+        return [cell.whole for cell in column]
+    texts = []
+    for cell, before in zip(column, decimal_padding([c.text for c in column]), strict=True):
+        text = _SPACE_BEFORE_MARK.sub("", cell.whole) if cell.detail else cell.text
+        texts.append(" " * len(before) + (f"{text}*" if cell.best else text))
+    room = max(map(len, texts))
+    return [text.ljust(room) for text in texts]
 
 
-def _slice(own: "Slice", sides: list[str]) -> str:
-    heading, *body = (list(zip_longest(*row, fillvalue="")) for row in own.rows)
-    # The heading goes in as rows, because tabulate would widen each column by two for it.
-    return tabulate(
-        [*heading, ["-" * width for width in own.widths], *(line for row in body for line in row)],
-        tablefmt="plain",
-        colalign=[sides[i] for i in own.columns],
-        disable_numparse=True,
-        preserve_whitespace=True,
-    )
+def _text_slice(own: Slice, sides: list[str]) -> str:
+    widths = list(map(int, own.widths))
+    pads = [ljust if sides[i] == "left" else rjust for i in own.columns]
+
+    def lines(row: Sequence[Lines], at_bottom: bool = False) -> Iterable[str]:
+        if at_bottom:
+            row = [[""] * (max(map(len, row)) - len(cell)) + cell for cell in row]
+        for texts in zip_longest(*row, fillvalue=""):
+            padded = (pad(text, room) for pad, text, room in zip(pads, texts, widths, strict=True))
+            yield "  ".join(padded).rstrip()
+
+    headings, *subheads = own.head
+    rows = [*subheads, [["-" * room] for room in widths], *own.body]
+    rest = (line for row in rows for line in lines(row))
+    return "\n".join(filter(None, [*lines(headings, at_bottom=True), *rest]))
 
 
-# Fits a table to a page: wraps long names, then splits the columns into slices.
-
-
-_GAP = 2
-# The widths at which a name on the left and a heading on the right are wrapped, in turn.
-_WRAPS = ((70, 40), (56, 24), (44, 16), (36, 14), (28, 14), (28, 8))
-
-Lines = list[str]
-Measure = Callable[[str], int]
-
-
-@dataclass(frozen=True)
-class Slice:
-    """Some of a table's columns, by index. `rows[0]` is the heading."""
-
-    columns: list[int]
-    widths: list[int]
-    rows: list[list[Lines]]
-
-
-class _Wrapper(SequenceTextWrapper):
-    """textwrap, counting a Chinese character as two, and breaking between a model's options too."""
-
-    def _split(self, text: str) -> list[str]:
-        return list(filter(None, re.split(r"( +|[^ :]*:)", text)))
-
-
-def wrap(text: str, room: int, measure: Measure = width) -> Lines:
-    if (needed := measure(text)) <= room:
-        return [text]
-    return _Wrapper(room * width(text) // needed).wrap(text) or [""]
-
-
-def fit(
-    rows: Sequence[Sequence[str]], sides: list[str], page: int, measure: Measure = width
-) -> list[Slice]:
-    """`rows[0]` is the heading. Each slice is at most `page` wide, and starts with column 0."""
-    texts = [set(column[1:]) for column in zip(*rows, strict=True)]
-    natural = [max(map(measure, own), default=0) for own in texts]
-    words = [max(map(measure, re.findall(r"[^-: ]*[-: ]?", heading))) for heading in rows[0]]
-    for name_room, heading_room in _WRAPS:
-        rooms = [
-            name_room if side == "left" else min(max(needed, heading_room, min(word, 18)), 44)
-            for side, needed, word in zip(sides, natural, words, strict=True)
-        ]
-        lines = [
-            {text: wrap(text, room, measure) for text in own | {heading}}
-            for own, heading, room in zip(texts, rows[0], rooms, strict=True)
-        ]
-        widths = [max(measure(line) for cell in own.values() for line in cell) for own in lines]
-        if sum(widths) + _GAP * (len(widths) - 1) <= page:
-            break
-    return [
-        Slice(own, [widths[i] for i in own], [[lines[i][row[i]] for i in own] for row in rows])
-        for own in _split(widths, page)
-    ]
-
-
-def _split(widths: list[int], page: int) -> list[list[int]]:
-    """As few slices as the page allows, and then as even as they can be."""
-
-    def fill(room: int) -> list[list[int]]:
-        slices = [[0]]
-        for index in range(1, len(widths)):
-            if slices[-1][1:] and sum(widths[i] + _GAP for i in slices[-1]) + widths[index] > room:
-                slices.append([0])
-            slices[-1].append(index)
-        return slices
-
-    return min(map(fill, range(page + 1)), key=len)
-
-
-# Tables and whole reports in GitHub's Markdown.
-
+# GitHub's Markdown.
 
 # An underscore inside a word is no markup, and option names read better without the backslash.
 _MARKUP = re.compile(r"[\\`*\[\]<>|$~&]|(?<![^\W_])_|_(?![^\W_])|^[#+-]")
@@ -151,21 +90,25 @@ def escape(text: str) -> str:
 
 
 def markdown_table(table: Table) -> str:
-    rows, headers = [list(map(_cell, row)) for row in table.rows], list(map(escape, table.headers))
+    headings = [
+        escape(f"{heading} ({below})" if below else heading)
+        for heading, below in zip_longest(table.headers, table.subheads)
+    ]
+    rows = [list(map(_markdown_cell, row)) for row in table.rows]
     sides = table.sides if rows else None
-    text = tabulate(rows, headers, "pipe", colalign=sides, disable_numparse=True)
+    text = tabulate(rows, headings, "pipe", colalign=sides, disable_numparse=True)
     items = "\n".join(f"- {escape(item)}" for item in table.items)
-    return "\n\n".join(filter(None, [text, escape(table.note), items]))
+    return "\n\n".join(filter(None, [text, escape(table.note()), items]))
 
 
 def markdown_document(title: str, sections: Sections) -> str:
-    blocks = [f"# {title}"]
+    blocks = [f"# {escape(title)}"]
     for heading, parts in sections.items():
-        blocks += [f"## {heading}", *map(_part, parts)]
+        blocks += [f"## {escape(heading)}", *map(_markdown_part, parts)]
     return "\n\n".join(blocks) + "\n"
 
 
-def _part(part: Part) -> str:
+def _markdown_part(part: Part) -> str:
     if isinstance(part, Table):
         return f"**{escape(part.caption)}**\n\n{markdown_table(part)}"
     if isinstance(part, Plot | Gallery):
@@ -173,105 +116,98 @@ def _part(part: Part) -> str:
     return escape(part)
 
 
-def _cell(cell: Cell) -> str:
+def _markdown_cell(cell: Cell) -> str:
     text = f"**{escape(cell.text)}**" if cell.best else escape(cell.text)
-    return f"{text} {escape(cell.detail)}".rstrip()
+    return f"{text} {escape(cell.detail)}" if cell.detail else text
 
 
-# A whole report as one HTML file.
-#
-# A word processor drops style sheets when a table is pasted, so cells carry their own styles.
-
+# One HTML file. A word processor drops style sheets when a table is pasted, so cells carry their
+# own styles.
 
 _HEAD = """<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <style>
-body { font: 15px/1.45 system-ui, sans-serif; margin: 2em auto; max-width: 72em;
+body { font: 15px/1.45 system-ui, sans-serif; margin: 2em auto; max-width: 60em;
   padding: 0 1em; color: #111; background: #fff }
 .wide { overflow-x: auto }
 th, td { padding: 0.15em 0.6em; font-variant-numeric: tabular-nums }
-td[align=right] { white-space: nowrap }
+td[nowrap] { white-space: nowrap }
 figure { margin: 1.5em 0 }
 img { max-width: 100%; width: 48em }
 </style>"""
-_FRAME = 'style="border-collapse:collapse;border-bottom:2px solid #000"'
-_RULES = 'style="border-top:2px solid #000;border-bottom:1px solid #000"'
+_FRAME = 'style="border-collapse:collapse;border-top:2px solid #000;border-bottom:2px solid #000"'
+_RULE = 'style="border-bottom:1px solid #000"'
+# Spaces as wide as a digit and as a comma.
+_BLANKS = str.maketrans({"0": "\u2007", "<": "\u2007", ",": "\u2008"})
 
 
-def html_document(title: str, sections: Sections, folder: Path) -> str:
-    """It takes in each plot's NAME.png from `folder`."""
+def html_document(title: str, sections: Sections, files: Mapping[str, bytes]) -> str:
+    """It takes in each plot's NAME.png from `files`."""
     lines = [_HEAD, f"<title>{html.escape(title)}</title>", f"<h1>{html.escape(title)}</h1>"]
     for heading, parts in sections.items():
-        lines += [f"<h2>{html.escape(heading)}</h2>", *(_html_part(part, folder) for part in parts)]
+        lines += [f"<h2>{html.escape(heading)}</h2>", *(_html_part(part, files) for part in parts)]
     return "\n".join([*lines, "</html>", ""])
 
 
-def _html_part(part: Part, folder: Path) -> str:
+def _html_part(part: Part, files: Mapping[str, bytes]) -> str:
     if isinstance(part, Table):
-        return _table(part)
+        return _html_table(part)
     if isinstance(part, Plot | Gallery):
-        png = base64.b64encode((folder / f"{part.name}.png").read_bytes()).decode()
+        png = base64.b64encode(files[f"{part.name}.png"]).decode()
         image = f'<img alt="{part.name}" src="data:image/png;base64,{png}">'
         return f"<figure>{image}\n<figcaption>{html.escape(part.caption)}</figcaption></figure>"
     return f"<p>{html.escape(part)}</p>"
 
 
-def _table(table: Table) -> str:
-    sides = table.sides
-    heading = "".join(
-        f'<th align="{side}" valign="bottom" {_RULES}>{html.escape(text)}</th>'
-        for text, side in zip(table.headers, sides, strict=True)
+def _html_table(table: Table) -> str:
+    subheads = [f"<small>{html.escape(text)}</small>" for text in table.subheads]
+    head = "".join(
+        "<tr>"
+        + "".join(f'<{tag} align="left" valign="{side}" {style}>{text}</{tag}>' for text in texts)
+        + "</tr>"
+        for tag, side, style, texts in [
+            ("th", "bottom", "" if subheads else _RULE, list(map(html.escape, table.headers))),
+            ("td", "top", _RULE, subheads),
+        ]
+        if texts
     )
-    body = "\n".join(f"<tr>{''.join(map(_html_cell, row, sides))}</tr>" for row in table.rows)
-    note = "<br>\n".join(map(html.escape, filter(None, [table.note, *table.items])))
+    columns = map(_html_column, zip(*table.rows, strict=True), table.sides)
+    body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
+    note = "<br>\n".join(map(html.escape, filter(None, [table.note(), *table.items])))
     return (
         f'<p><b>{html.escape(table.caption)}</b></p>\n<div class="wide">'
-        f'<table id="{table.name}" {_FRAME}>\n<thead><tr>{heading}</tr></thead>\n'
+        f'<table id="{table.name}" {_FRAME}>\n<thead>{head}</thead>\n'
         f"<tbody>\n{body}\n</tbody></table></div>\n<p><small>{note}</small></p>"
     )
 
 
-def _html_cell(cell: Cell, side: str) -> str:
-    text = f"<b>{html.escape(cell.text)}</b>" if cell.best else html.escape(cell.text)
-    detail = f" <small>{html.escape(cell.detail)}</small>" if cell.detail else ""
-    return f'<td align="{side}">{text}{detail}</td>'
+def _html_column(column: tuple[Cell, ...], side: str) -> list[str]:
+    cells = []
+    for cell, before in zip(column, decimal_padding([c.text for c in column]), strict=True):
+        text = f"<b>{html.escape(cell.text)}</b>" if cell.best else html.escape(cell.text)
+        if cell.detail:
+            text += f" <small>{html.escape(cell.detail)}</small>"
+        if side == "left":
+            cells.append(f"<td>{text}</td>")
+        else:
+            cells.append(f"<td nowrap>{before.translate(_BLANKS)}{text}</td>")
+    return cells
 
 
-# Tables and records for a spreadsheet or a script.
+# CSV, for a spreadsheet or a script.
 
 
 def csv_table(table: Table) -> str:
     """Plain numbers. The cells that other formats mark with a dagger are named in a last column."""
-    stream = io.StringIO()
     headers = list(table.headers)
     rows = [[c.whole if c.value is None else c.value for c in row] for row in table.rows]
     if marks_note({cell.detail for row in table.rows for cell in row}):
         marked = ["; ".join(filter(None, map(_marked, row, headers))) for row in table.rows]
         headers.append("no SAT solver")
         rows = [[*row, names] for row, names in zip(rows, marked, strict=True)]
-    write_csv(stream, headers, rows)
-    return stream.getvalue().removesuffix("\n")
-
-
-def csv_plot(plot: Plot) -> str:
-    """A point on the border, or in the grey band, has no figure."""
-    stream = io.StringIO()
-    rows = (
-        [p.title, series.name, _figure(x, p.x.high), _figure(y, p.shaded_from or p.y.high)]
-        for p in plot.panels
-        for series in p.series
-        for x, y in series.points
-        if y < math.inf
-    )
-    y_label = " or ".join(dict.fromkeys(panel.y.label for panel in plot.panels))
-    write_csv(stream, ["panel", "series", plot.panels[0].x.label, y_label], rows)
-    return stream.getvalue()
-
-
-def _figure(value: float, border: float) -> float | str:
-    return value if value < border else "unsolved"
+    return csv_text([headers, *rows]).removesuffix("\n")
 
 
 def _marked(cell: Cell, header: str) -> str:
@@ -280,17 +216,34 @@ def _marked(cell: Cell, header: str) -> str:
     return header if NO_SAT in cell.detail else ""
 
 
-def write_csv(stream: TextIO, headers: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(_text, headers))
-    writer.writerows(
-        [_text(v) if type(v) is str else f"{v:.9g}" if type(v) is float else v for v in row]
+def csv_plot(plot: Plot) -> str:
+    """A point on the border, or in the grey band, has no figure."""
+    rows = (
+        [p.title, series.name, _coordinate(x, p.x.high), _coordinate(y, p.shaded_from or p.y.high)]
+        for p in plot.panels
+        for series in p.series
+        for x, y in series.points
+        if y < math.inf
+    )
+    y_label = " or ".join(dict.fromkeys(panel.y.label for panel in plot.panels))
+    return csv_text([["panel", "series", plot.panels[0].x.label, y_label], *rows])
+
+
+def _coordinate(value: float, border: float) -> float | str:
+    return value if value < border else "unsolved"
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows(
+        [_csv_word(v) if type(v) is str else f"{v:.9g}" if type(v) is float else v for v in row]
         for row in rows
     )
+    return stream.getvalue()
 
 
 @lru_cache(maxsize=4096)
-def _text(text: str) -> str:
+def _csv_word(text: str) -> str:
     text = shareable(text)
     # A spreadsheet would run it as a formula.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

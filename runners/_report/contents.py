@@ -1,143 +1,202 @@
-"""What a report holds, in order. A new table or plot is one more line in `make_report`."""
+"""What a report holds, in order, and what the terminal shows of it.
+
+A new table is one more line in `make_report`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from models.errors import InputError
+from models.model.solving import Status
+from runners._report import prose, tables
 from runners._report.as_latex import latex_table
 from runners._report.as_text import csv_table, escape, markdown_table, text_paragraph, text_table
-from runners._report.grid import TIME, Grid, find_metric
-from runners._report.parts import Sections, Table, listed, shareable
-from runners._report.plots import (
-    Medians,
-    board_gallery,
-    cactus_plot,
-    progress_plot,
-    scaling_plot,
-    scatter_plot,
-    start_maps,
-)
-from runners._report.prose import comparability_warnings, method_paragraph, verdict_sentences
+from runners._report.grid import TIME, Grid, Metric, find_metric
+from runners._report.parts import Part, Sections, Table, listed, shareable
+from runners._report.plots import board_gallery, plots, start_maps
 from runners._report.published import Published
 from runners._report.selection import find_baseline
-from runners._report.tables import (
-    agreement_table,
-    comparison_table,
-    family_table,
-    group_table,
-    missing_rates_note,
-    model_paragraphs,
-    options_table,
-    ranking_tables,
-    resource_tables,
-    success_table,
-    summary_table,
-    value_table,
-    with_published,
-)
+from runners._run.rerun import command_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+STYLES = ("text", "markdown", "latex", "csv")
+_MOST_ROWS_OF_A_SHORT_REPORT = 30
+_MOST_COMMANDS_OF_A_MODEL = 5
 
 
 @dataclass(frozen=True)
 class Report:
-    """`headline` has the tables that sum up, and `warnings` what a reader must know first."""
+    """`sections` are the document. Each of the `tables` has its files, shown there or not.
+
+    The terminal shows the `warnings`, the `headline` tables and the `findings`.
+    """
 
     grid: Grid
+    sections: Sections
+    tables: list[Table]
     warnings: list[str]
     headline: list[Table]
-    sections: Sections
+    findings: list[str]
 
 
 def make_report(
     grid: Grid,
     metric_name: str = "seconds",
+    *,
     baseline_name: str | None = None,
     group_by: Sequence[str] = (),
     warnings: Sequence[str] = (),
     folders: Sequence[Path] = (),
     published: Published | None = None,
+    full: bool = False,
+    more: Sections | None = None,
 ) -> Report:
-    """`folders` hold the runs, whose tours are drawn."""
+    """`folders` hold the runs, whose tours are drawn. `more` goes in after the models."""
     if not grid.records:
         raise InputError("there are no runs to report on")
-    metric = find_metric(metric_name, grid.records)
+    metric, time = find_metric(metric_name, grid.records), find_metric(TIME.name, grid.records)
     baseline = find_baseline(grid, baseline_name, metric)
-    medians = Medians(grid, metric)
-    warnings = [*warnings, *comparability_warnings(grid)]
-    time = find_metric(TIME.name, grid.records)
+    warnings = [*warnings, *prose.comparability_warnings(grid)]
     if published and published.unmatched:
         names = listed(map(shareable, published.unmatched))
         warnings.append(f"Left out of {published.file}, as no run is on them: {names}.")
-    headline = [
-        group_table(grid, group_by, metric),
-        *ranking_tables(grid, metric, baseline),
-        value_table(grid),
-        success_table(grid),
-    ]
-    sections: Sections = {
-        "Verdict": [*verdict_sentences(grid), *(f"Warning: {text}" for text in warnings)],
-        "Method": [method_paragraph(grid)],
-        "Models": [*model_paragraphs(grid), options_table(grid)],
-        "Ranking": [*headline, missing_rates_note(grid), summary_table(grid)],
-        "Results": [
-            Table("metric") if metric == TIME else comparison_table(grid, metric, brief=False),
-            with_published(comparison_table(grid, time, brief=False), grid, published),
-            family_table(grid, metric),
+
+    times = tables.with_published(tables.comparison_table(grid, time), grid, published)
+    main = times if metric == TIME else tables.comparison_table(grid, metric)
+    groups = tables.group_table(grid, group_by, metric)
+    values, success = tables.value_table(grid), tables.success_table(grid)
+    changes = tables.before_after_table(grid, metric)
+    rankings = tables.ranking_tables(grid, metric, baseline)
+    figures = plots(grid, metric, baseline)
+    findings = prose.findings(grid, metric, baseline)
+    changed = prose.before_after_sentences(grid, metric)
+
+    opening = [main, times] if published and main is not times else [main]
+    opening += [values, success, groups]
+    # Where the main table is too long to take in, the ranking sums it up.
+    if len(grid.rows) > _MOST_ROWS_OF_A_SHORT_REPORT:
+        opening += rankings[:1]
+    short: Sections = {
+        "Results": [*opening, *figures[:1]],
+        "Verdict and findings": [
+            *prose.verdict_sentences(grid),
+            *(f"Warning: {text}" for text in warnings),
+            " ".join(findings),
         ],
-        "Plots": [
-            cactus_plot(medians),
-            scatter_plot(medians, baseline),
-            scaling_plot(medians),
-            progress_plot(grid),
-        ],
-        "Boards": [board_gallery(grid, folders), start_maps(grid)],
-        "Sizes, effort and memory": [*resource_tables(grid)],
-        "Agreement": [agreement_table(grid)],
+        "Before and after": [*changed, changes],
+        "Method": [prose.method_paragraph(grid, metric)],
+        "Models": [*prose.model_paragraphs(grid)],
     }
-    if published:
-        headline.append(with_published(comparison_table(grid, time, brief=True), grid, published))
-    return Report(grid, warnings, [table for table in headline if table], sections)
+    appendix: Sections = {
+        "Appendix: ranking": [
+            *rankings,
+            tables.missing_rates_note(grid),
+            tables.summary_table(grid),
+        ],
+        "Appendix: more results": [times, tables.family_table(grid, metric)],
+        "Appendix: sizes, effort and memory": [*tables.resource_tables(grid)],
+        "Appendix: agreement and options": [
+            tables.agreement_table(grid),
+            tables.options_table(grid),
+        ],
+    }
+    if full and grid.has_repeats:
+        ranges = tables.comparison_table(grid, metric, with_ranges=True)
+        appendix["Appendix: more results"].insert(0, ranges)
+    every = {
+        part.name: part
+        for parts in [*short.values(), *appendix.values()]
+        for part in parts
+        if isinstance(part, Table) and part
+    }
+    if full:
+        sections = short | (more or {})
+        for heading, parts in appendix.items():
+            sections[heading] = [part for part in parts if not any(part is own for own in opening)]
+        sections["Appendix: plots"] = [*figures[1:], board_gallery(grid, folders), start_maps(grid)]
+    else:
+        sections = {heading: list(map(_shortened, parts)) for heading, parts in short.items()}
+        sections |= more or {}
+    headline = [groups, *rankings, values, success, changes, times if published else Table("time")]
+    return Report(
+        grid, sections, [*every.values()], warnings, [*filter(None, headline)], findings + changed
+    )
 
 
-# All that `compare` prints.
+def _shortened(part: Part) -> Part:
+    most = _MOST_ROWS_OF_A_SHORT_REPORT
+    if not isinstance(part, Table) or len(part.rows) <= most:
+        return part
+    note = f"The first {most} of {len(part.rows):,} rows; --full shows the rest."
+    return replace(part, rows=part.rows[:most], notes=[*part.notes, note])
 
 
-STYLES = ("text", "markdown", "latex", "csv")
+def report_figures(grid: Grid, metric_name: str = "seconds") -> "dict[str, Figure]":
+    """The plots that say something, by name, as Matplotlib figures."""
+    from runners._report.as_image import draw
+
+    metric = find_metric(metric_name, grid.records)
+    every = [*plots(grid, metric, find_baseline(grid, None, metric)), start_maps(grid)]
+    return {plot.name: draw(plot) for plot in filter(None, every)}
 
 
-def grid_text(grid: Grid, style: str, metric: str) -> str:
+# What `compare` prints.
+
+
+def grid_text(grid: Grid, style: str, metric_name: str = "seconds") -> str:
     """The table, the summary and the verdict; in LaTeX and CSV, the table alone."""
-    shown = find_metric(metric, grid.records)
-    table = comparison_table(grid, shown, brief=True)
+    metric = find_metric(metric_name, grid.records)
+    table = tables.comparison_table(grid, metric)
     if style == "csv":
         return csv_table(table)
-    mark = "*" if style == "text" else "bold"
-    key = (
-        f"{'CPU times' if shown.clock == 'cpu' else 'Times'} in seconds; {mark} marks the fastest."
-    )
-    if shown != TIME:
-        key = f"Figures are {shown.title}; {mark} marks the least."
-    table = replace(table, notes=[key, *table.notes])
     if style == "latex":
-        return "\n".join(map(latex_table, filter(None, [table, value_table(grid)])))
+        return "\n".join(map(latex_table, filter(None, [table, tables.value_table(grid)])))
     if style == "markdown":
-        tables = map(markdown_table, [table, *_summing_up(grid)])
-        return "\n\n".join([*tables, *map(escape, verdict_sentences(grid))])
-    return f"{text_table(table)}\n\n{summary_text(grid)}"
+        blocks = map(markdown_table, [table, *_summing_up(grid)])
+        sentences = map(escape, _closing_sentences(grid, metric))
+        commands = ["    " + "\n    ".join(lines)] if (lines := _repeat_commands(grid)) else []
+        return "\n\n".join([*blocks, *sentences, *commands])
+    return f"{text_table(table)}\n\n{summary_text(grid, metric_name)}"
 
 
-def verdict_text(grid: Grid) -> str:
-    return "\n".join(map(text_paragraph, verdict_sentences(grid)))
+def summary_text(grid: Grid, metric_name: str = "seconds") -> str:
+    sentences = _closing_sentences(grid, find_metric(metric_name, grid.records))
+    return "\n\n".join([*map(text_table, _summing_up(grid)), closing_text(grid, sentences)])
 
 
-def summary_text(grid: Grid) -> str:
-    tables = map(text_table, _summing_up(grid))
-    return "\n\n".join([*tables, verdict_text(grid)])
+def closing_text(grid: Grid, sentences: Sequence[str]) -> str:
+    """The sentences, and then the commands that repeat the faulty runs, each on one line."""
+    return "\n".join([*map(text_paragraph, sentences), *_repeat_commands(grid)])
 
 
 def _summing_up(grid: Grid) -> list[Table]:
-    tables = [value_table(grid), success_table(grid), summary_table(grid)]
+    summary = [tables.value_table(grid), tables.success_table(grid), tables.summary_table(grid)]
     # The report lists every option. Here they are needed only where a label hides those typed.
     if any(":" in c.first.model and ":" not in c.label for c in grid.columns):
-        tables.append(options_table(grid))
-    return [table for table in tables if table]
+        summary.append(tables.options_table(grid))
+    return list(filter(None, summary))
+
+
+def _closing_sentences(grid: Grid, metric: Metric) -> list[str]:
+    return [
+        *prose.before_after_sentences(grid, metric),
+        *(f"Warning: {text}" for text in prose.comparability_warnings(grid)),
+        *prose.verdict_sentences(grid),
+    ]
+
+
+def _repeat_commands(grid: Grid) -> list[str]:
+    lines = []
+    for column in grid.columns:
+        runs = prose.faulty_runs(column, Status.ERROR) | prose.faulty_runs(column, Status.WRONG)
+        for row, run in list(runs.items())[:_MOST_COMMANDS_OF_A_MODEL]:
+            if command := command_of(run):
+                lines += [
+                    text_paragraph(f"To repeat {column.label} on {row.title}:"),
+                    f"  {command}",
+                ]
+    return lines

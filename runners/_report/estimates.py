@@ -1,61 +1,100 @@
-"""The statistics behind the tables: what counts as a tie, and how sure a speed-up is."""
+"""The statistics: when one model beats another, and how sure a ratio between two models is."""
 
 import math
 from bisect import bisect_left, bisect_right
-from statistics import median
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from statistics import fmean, median
 
-import numpy as np
+from runners._report.grid import MEASURED, Key, Metric, ModelColumn, ProblemRow
 
-from runners._report.grid import MEASURED, Metric
-
-RESAMPLES = 2000
-MOST_TO_RESAMPLE = 1000
-_FEW_PROBLEMS = 10
+_SIGNIFICANCE = 0.05
+# Times and memory that are closer than this differ by chance, whatever a test says.
+_MARGIN = 0.05
+_FEWEST_PROBLEMS = 5
 # With fewer repeats on each side, no ordering of them is significant at 5%.
-_LEAST_FOR_RANK_TEST = 4
+_FEWEST_FOR_RANK_TEST = 4
 _Z_AT_5_PERCENT = 1.96
 
 
-def ties_with_best(values: list[float], best: list[float], metric: Metric) -> bool:
-    """Whether two sorted samples cannot be told apart. `best` has the lower median."""
-    gap = median(values) - median(best)
-    noise = 0.05 * median(best) if metric.name in MEASURED else 0.0
-    if gap <= max(noise, 0.001 if metric.is_time else 0.0):
-        return True
-    m, n = len(values), len(best)
-    if min(m, n) < _LEAST_FOR_RANK_TEST:
-        return values[0] <= best[-1]
+def beats(ours: list[float], theirs: list[float], metric: Metric) -> bool:
+    """Whether one model's sorted repeats are lower than another's, beyond their noise."""
+    m, n = len(ours), len(theirs)
+    if min(m, n) < 2 or median(ours) == math.inf:
+        return False
+    noise = _MARGIN * median(ours) if metric.name in MEASURED else 0.0
+    if median(theirs) - median(ours) <= max(noise, 0.001 if metric.is_time else 0.0):
+        return False
+    if min(m, n) < _FEWEST_FOR_RANK_TEST:
+        return ours[-1] < theirs[0]
     # Mann-Whitney, by its normal approximation. SciPy's takes a millisecond for each cell.
-    u = sum(bisect_left(best, value) + bisect_right(best, value) for value in values) / 2
-    return u - m * n / 2 - 0.5 <= _Z_AT_5_PERCENT * math.sqrt(m * n * (m + n + 1) / 12)
+    u = sum(bisect_left(ours, value) + bisect_right(ours, value) for value in theirs) / 2
+    return u - m * n / 2 - 0.5 > _Z_AT_5_PERCENT * math.sqrt(m * n * (m + n + 1) / 12)
 
 
-def interval_rule(problems: int) -> str:
-    rule = f"{RESAMPLES:,} bootstrap samples of those problems"
-    if problems < _FEW_PROBLEMS:
-        rule += ", and tends to be too narrow with so few"
-    if problems > MOST_TO_RESAMPLE:
-        rule += f" (for n above {MOST_TO_RESAMPLE:,}, from their normal limit)"
-    return rule
+def winner(samples: Mapping[Key, list[float]], metric: Metric) -> Key | None:
+    """The one that beats all the others, and so earns the star."""
+    if len(samples) < 2:
+        return None
+    leader = min(samples, key=lambda key: median(samples[key]))
+    others = (values for key, values in samples.items() if key != leader)
+    return leader if all(beats(samples[leader], values, metric) for values in others) else None
 
 
-def tie_rule(metric: Metric) -> str:
-    margin = f" by over 5%{' and 1 ms' * metric.is_time}" if metric.name in MEASURED else ""
+def beating_rule(metric: Metric) -> str:
+    margin = ""
+    if metric.name in MEASURED:
+        margin = " by over 5% and 1 ms" if metric.is_time else " by over 5%"
     return (
-        "Bold: the best, and all that cannot be told from it, in that no model beats them: none "
-        f"has a median that is lower{margin} and differs in a Mann-Whitney test at 5% (under four "
-        "repeats: has a range wholly below)."
+        f"One model beats another on a problem if its median is lower{margin}, and a two-sided "
+        "Mann-Whitney test at 5% finds a difference; with two or three repeats, its whole range "
+        "must lie below the other's."
     )
 
 
-def geometric_mean(ratios: list[float]) -> tuple[float, list[float]]:
-    """The mean, and the ends of an interval that holds 95% of the bootstrap's, if there is one."""
-    # Sorted and seeded, so that the same runs give the same interval in any order.
-    logs, n = np.log(sorted(ratios)), len(ratios)
-    if n > MOST_TO_RESAMPLE:
-        # By now the means of the resamples are normal, and their deviation has a closed form.
-        ends = logs.mean() + np.array([-1, 1]) * _Z_AT_5_PERCENT * logs.std() / math.sqrt(n)
-    else:
-        means = logs[np.random.RandomState(0).randint(n, size=(RESAMPLES, n))].mean(axis=1)
-        ends = np.percentile(means, [2.5, 97.5])
-    return math.exp(logs.mean()), np.exp(ends).tolist() if n > 1 else []
+@dataclass(frozen=True)
+class Ratio:
+    """One model's medians over another's, on the `n` problems that both solved.
+
+    `mean` is geometric. Its 95% `interval` and the paired test's `p` need enough problems.
+    """
+
+    n: int
+    mean: float
+    interval: tuple[float, float] | None = None
+    p: float | None = None
+
+    def shows_a_difference(self, metric: Metric) -> bool:
+        margin = _MARGIN if metric.name in MEASURED else 0.0
+        is_significant = self.p is not None and self.p < _SIGNIFICANCE
+        return is_significant and max(self.mean, 1 / self.mean) > 1 + margin
+
+
+RATIO_RULE = (
+    "A ratio is the geometric mean over the problems that both solved. Its 95% interval and p are "
+    f"from a paired t-test on the logarithms, and need {_FEWEST_PROBLEMS} problems or more."
+)
+
+
+def ratio_between(
+    above: ModelColumn, below: ModelColumn, rows: Iterable[ProblemRow], metric: Metric
+) -> Ratio | None:
+    """Over 1 if `below` is the better."""
+    tops, bottoms = above.medians(metric), below.medians(metric)
+    pairs = ((tops.get(row, math.inf), bottoms.get(row, math.inf)) for row in rows)
+    logs = [math.log(ratio_of(*pair, metric)) for pair in pairs if math.inf not in pair]
+    if not logs:
+        return None
+    n, mean = len(logs), fmean(logs)
+    if n < _FEWEST_PROBLEMS:
+        return Ratio(n, math.exp(mean))
+    from scipy.special import stdtr, stdtrit
+
+    error = math.sqrt(math.fsum((log - mean) ** 2 for log in logs) / (n - 1) / n)
+    margin = float(stdtrit(n - 1, 1 - _SIGNIFICANCE / 2)) * error
+    p = 2 * float(stdtr(n - 1, -abs(mean) / error)) if error else float(mean == 0)
+    return Ratio(n, math.exp(mean), (math.exp(mean - margin), math.exp(mean + margin)), p)
+
+
+def ratio_of(top: float, bottom: float, metric: Metric) -> float:
+    return max(top, metric.floor) / max(bottom, metric.floor)

@@ -1,10 +1,13 @@
-"""Records sorted into a grid: a row for each problem, a column for each model."""
+"""Records sorted into a grid: a row for each problem, and a column for each model.
+
+A cell of the grid is the list of its repeats' records. A metric turns that list into a figure.
+"""
 
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
 from typing import TypeVar
@@ -23,8 +26,73 @@ from runners._report.parts import (
 from runners._store.agreement import Finding, Verdict
 from runners._store.record import Record
 
-# What runs can be ranked by: time, memory, or any number that a model recorded.
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """In order of first appearance."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+# What the repeats of one model on one problem come to.
+
+SKIPPED = "skipped"
+ANSWERS = (Status.FOUND, Status.INFEASIBLE)
+
+
+def shown_status(run: Record) -> str:
+    return SKIPPED if run.skipped else str(run.status)
+
+
+def is_wrong(runs: list[Record]) -> bool:
+    return Status.WRONG in [run.status for run in runs]
+
+
+def solved_runs(runs: list[Record]) -> list[Record]:
+    """One wrong answer discredits the other repeats too."""
+    solved = [run for run in runs if run.status in ANSWERS]
+    return [] if len(solved) < len(runs) and is_wrong(runs) else solved
+
+
+def is_solved(runs: list[Record]) -> bool:
+    """Whether the median run is."""
+    return 2 * len(solved_runs(runs)) > len(runs)
+
+
+def is_presolved(runs: list[Record]) -> bool:
+    return runs[0].presolved and all(run.presolved for run in runs) and not is_wrong(runs)
+
+
+def failure(runs: list[Record]) -> str:
+    """The status that stands for the unsolved runs."""
+    if is_wrong(runs):
+        return Status.WRONG.value
+    return statistics.mode(shown_status(run) for run in runs if run.status not in ANSWERS)
+
+
+def sat_mark(runs: Iterable[Record]) -> str:
+    """The dagger, for runs that are not a SAT solver's work though the model can use one."""
+    kinds = {run.without_sat for run in runs}
+    if True not in kinds:
+        return ""
+    return PARTLY_NO_SAT if False in kinds else NO_SAT
+
+
+def par2(runs: list[Record], time_limit: float | None) -> float:
+    """The mean time, with twice the limit for each unsolved run, or if there is no run."""
+    penalty = 2 * (time_limit or math.inf)
+    times = [run.time for run in solved_runs(runs)]
+    if not times:
+        return penalty
+    unsolved = len(runs) - len(times)
+    return (sum(times) + (unsolved * penalty if unsolved else 0)) / len(runs)
+
+
+# What runs can be ranked by: time, memory, or any number that a model recorded.
 
 MEASURED = {
     "seconds": "time (s)",
@@ -53,6 +121,11 @@ class Metric:
         return MEASURED.get(self.name) or shareable(self.name)
 
     @property
+    def noun(self) -> str:
+        """The title without its unit."""
+        return self.title.partition(" (")[0]
+
+    @cached_property
     def is_time(self) -> bool:
         return self.name.endswith("seconds")
 
@@ -61,17 +134,45 @@ class Metric:
         """What stands in for zero, in a ratio or on a logarithmic axis."""
         return 1e-5 if self.is_time else 1.0
 
-    def of(self, record: Record) -> float | None:
-        if record.skipped:
+    def of(self, run: Record) -> float | None:
+        if run.skipped:
             return None
         name = self.name
-        value = getattr(record, _FIELDS[name]) if name in _FIELDS else record.statistics.get(name)
+        value = getattr(run, _FIELDS[name]) if name in _FIELDS else run.statistics.get(name)
         return value if isinstance(value, (int, float)) else None
+
+    def values(self, runs: list[Record]) -> list[float]:
+        """In rising order, with infinity for each unsolved run."""
+        solved = solved_runs(runs)
+        recorded = sorted([value for run in solved if (value := self.of(run)) is not None])
+        return recorded + [math.inf] * (len(runs) - len(solved))
+
+    def median(self, runs: list[Record]) -> float | None:
+        """Infinite if the problem is unsolved, and None if it is solved without this figure."""
+        values = self.values(runs) or [math.inf]
+        middle = values[0] if len(values) == 1 else statistics.median(values)
+        return None if middle == math.inf and is_solved(runs) else middle
+
+    def reached(self, runs: list[Record]) -> float | None:
+        """The median of what was recorded, solved or not."""
+        values = [value for run in runs if (value := self.of(run)) is not None]
+        return statistics.median(values) if values else None
+
+    def spent_budget(self, runs: list[Record]) -> float | None:
+        """For the metric `nodes`, the option `max-nodes`, if the runs gave up on reaching it."""
+        budget = runs[0].options.get(f"max-{self.name}", "")
+        if not budget.isdecimal() or is_solved(runs) or failure(runs) != Status.GAVE_UP:
+            return None
+        reached = self.reached([run for run in runs if run.status == Status.GAVE_UP])
+        return int(budget) if reached is not None and reached >= int(budget) else None
 
     def show(self, value: float) -> str:
         if self.is_time:
             return duration(value)
-        return figure(int(value) if float(value).is_integer() else value)
+        if self.name in MEASURED or value == math.inf:
+            return figure(float(value))
+        # A count keeps all of its digits.
+        return figure(round(value) if abs(value) >= 100 or float(value).is_integer() else value)
 
     def cell(self, value: float) -> Cell:
         return Cell(self.show(value), value=value) if value < math.inf else NO_FIGURE
@@ -94,92 +195,7 @@ def find_metric(name: str, records: Iterable[Record]) -> Metric:
     raise unknown("metric", name, known)
 
 
-SKIPPED = "skipped"
-_ANSWERS = (Status.FOUND, Status.INFEASIBLE)
-
-Item = TypeVar("Item")
-Key = TypeVar("Key")
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    """In order of first appearance."""
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
-
-
-class Repeats:
-    """The repeats of one model on one problem.
-
-    statuses   what each is shown as
-    solved     for each, whether it counts; one wrong answer discredits the other repeats too
-    is_solved  whether the median run does
-    without_sat  how many are not a SAT solver's work, though the model can use one
-    """
-
-    def __init__(self, records: list[Record], verdict: Verdict) -> None:
-        self.records = records
-        self.statuses = [SKIPPED if run.skipped else verdict.status(run) for run in records]
-        self.wrong = Status.WRONG in self.statuses
-        self.presolved = not self.wrong and all(run.presolved for run in records)
-        self.solved = [not self.wrong and status in _ANSWERS for status in self.statuses]
-        self.is_solved = 2 * sum(self.solved) > len(records)
-        self.without_sat = sum([run.without_sat for run in records])
-        self._times = self._values(TIME)  # nearly every table asks for these
-        self._time = self._times[0] if len(records) == 1 else statistics.median(self._times)
-
-    @property
-    def failure(self) -> str:
-        """The status that stands for the unsolved runs."""
-        if self.wrong:
-            return Status.WRONG.value
-        failures = [status for status in self.statuses if status not in _ANSWERS]
-        return str(max(failures, key=failures.count))
-
-    def values(self, metric: Metric) -> list[float]:
-        """In rising order, with infinity for each unsolved run."""
-        return self._times if metric.name == TIME.name else self._values(metric)
-
-    def _values(self, metric: Metric) -> list[float]:
-        pairs = zip(self.records, self.solved, strict=True)
-        values = (metric.of(record) if solved else math.inf for record, solved in pairs)
-        return sorted(value for value in values if value is not None)
-
-    def median(self, metric: Metric) -> float:
-        """Infinite unless the problem is solved and the metric was recorded."""
-        if metric.name == TIME.name:
-            return self._time
-        return statistics.median(self._values(metric) or [math.inf])
-
-    def lacks(self, metric: Metric) -> bool:
-        """Solved without recording the metric, which must not pass for unsolved."""
-        return self.is_solved and self.median(metric) == math.inf
-
-    def reached(self, metric: Metric) -> float | None:
-        """The median of what was recorded, solved or not."""
-        values = [value for record in self.records if (value := metric.of(record)) is not None]
-        return statistics.median(values) if values else None
-
-
-def sat_mark(cells: Iterable[Repeats]) -> str:
-    cells = list(cells)
-    if not (without := sum([runs.without_sat for runs in cells])):
-        return ""
-    return NO_SAT if without == sum(len(runs.records) for runs in cells) else PARTLY_NO_SAT
-
-
-def par2(runs: Repeats | None, time_limit: float | None) -> float:
-    """The mean time of the repeats, with twice the limit for each unsolved one."""
-    penalty = 2 * (time_limit or math.inf)
-    times = runs.values(TIME) if runs else [math.inf]
-    return sum([penalty if time == math.inf else time for time in times]) / len(times)
-
-
-def par2_note(time_limit: float | None) -> str:
-    if time_limit is None:
-        return "PAR-2 is the mean time of a run; with no time limit, it needs every run solved."
-    return f"PAR-2 is the mean time of a run, with {2 * time_limit:g} s for each unsolved one."
+# The grid.
 
 
 @dataclass(eq=False, slots=True)
@@ -191,27 +207,43 @@ class ProblemRow:
 
 @dataclass(eq=False)
 class ModelColumn:
+    """`earlier` has the runs of the model's previous version, if its code has changed."""
+
     label: str
     first: Record
-    cells: dict[ProblemRow, Repeats]
+    cells: dict[ProblemRow, list[Record]]
+    earlier: "ModelColumn | None" = None
+    _medians: dict[Metric, dict[ProblemRow, float]] = field(default_factory=dict)
 
     def records(self) -> Iterator[Record]:
-        return (record for runs in self.cells.values() for record in runs.records)
+        return (run for runs in self.cells.values() for run in runs)
 
-    def medians(self, rows: list[ProblemRow], metric: Metric) -> list[float]:
-        return [self.cells[row].median(metric) if row in self.cells else math.inf for row in rows]
+    def medians(self, metric: Metric) -> dict[ProblemRow, float]:
+        """Infinite where unsolved. A problem that was solved without this figure is left out."""
+        if metric not in self._medians:
+            every = ((row, metric.median(runs)) for row, runs in self.cells.items())
+            self._medians[metric] = {row: value for row, value in every if value is not None}
+        return self._medians[metric]
+
+    @cached_property
+    def solved(self) -> set[ProblemRow]:
+        return {row for row, time in self.medians(TIME).items() if time < math.inf}
 
     @cached_property
     def was_wrong(self) -> bool:
-        return any(runs.wrong for runs in self.cells.values())
+        return is_wrong(list(self.records()))
+
+    @cached_property
+    def mark(self) -> str:
+        return sat_mark(self.records())
 
     def has(self, metric: Metric) -> bool:
         return metric.name in MEASURED or metric.name in self._numbers_recorded
 
     @cached_property
     def _numbers_recorded(self) -> set[str]:
-        pairs = (pair for record in self.records() for pair in record.statistics.items())
-        return {name for name, value in pairs if isinstance(value, int | float)}
+        pairs = (pair for run in self.records() for pair in run.statistics.items())
+        return {name for name, value in pairs if isinstance(value, (int, float))}
 
 
 def column_key(record: Record) -> Hashable:
@@ -222,53 +254,87 @@ def column_key(record: Record) -> Hashable:
 class Grid:
     """Rows and columns come in order of first appearance, and no two have the same name.
 
-    `labels`, if given, puts the columns in another order.
+    Its records are as judged: one that the evidence refutes has the status `wrong`. `labels` puts
+    the columns in another order, and `earlier` has the runs of models' previous versions, by label.
     """
 
-    def __init__(self, verdict: Verdict, labels: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        verdict: Verdict,
+        labels: Sequence[str] = (),
+        earlier: Mapping[str, Sequence[Record]] | None = None,
+    ) -> None:
         self.verdict = verdict
-        self.records = verdict.records
-        problems = grouped(self.records, attrgetter("problem", "problem_id"))
-        rows = {
+        self.records = list(map(self._judged, verdict.records))
+        self._rows = {
             key: ProblemRow(shareable(run.problem), run, verdict.findings[run.problem_id])
-            for key, (run, *_) in problems.items()
+            for key, (run, *_) in grouped(self.records, _row_key).items()
         }
-        self.rows = list(rows.values())
-        self.columns = []
-        for records in grouped(self.records, column_key).values():
-            repeats = grouped(records, lambda run: rows[run.problem, run.problem_id])
-            cells = {row: Repeats(runs, verdict) for row, runs in repeats.items()}
-            self.columns.append(ModelColumn(shareable(records[0].label), records[0], cells))
+        self.rows = list(self._rows.values())
+        self.columns = list(map(self._column, grouped(self.records, column_key).values()))
         if labels:
             self.columns.sort(key=lambda column: labels.index(column.first.label))
         self._tell_equal_names_apart()
+        for column in self.columns:
+            self._add_earlier(column, (earlier or {}).get(column.first.label, ()))
         self.exact = [column for column in self.columns if column.first.exact]
         self.heuristics = [column for column in self.columns if not column.first.exact]
         self.has_repeats = len(self.records) > sum(len(column.cells) for column in self.columns)
         # The largest, so that a model gains nothing from having had less time.
         self.time_limit = max((r.time_limit for r in self.records if r.time_limit), default=None)
 
+    def shared_rows(self, columns: Iterable[ModelColumn]) -> list[ProblemRow]:
+        """The problems that all of these models were run on."""
+        rows = self.rows
+        for column in columns:
+            rows = [row for row in rows if row in column.cells]
+        return rows
+
     def virtual_best(self, metric: Metric) -> ModelColumn | None:
         """On each problem, the runs of the best exact model that was never wrong."""
         trusted = [column for column in self.exact if not column.was_wrong and column.has(metric)]
-        if len(trusted) < 2:
+        least: dict[ProblemRow, float] = {}
+        cells = {}
+        for column in trusted:
+            for row, value in column.medians(metric).items():
+                if row not in least or value < least[row]:
+                    least[row], cells[row] = value, column.cells[row]
+        if not trusted:
             return None
-        rivals = {row: [c.cells[row] for c in trusted if row in c.cells] for row in self.rows}
-        best = {row: min(own, key=lambda r: r.median(metric)) for row, own in rivals.items() if own}
-        return ModelColumn("virtual best", trusted[0].first, best)
+        return ModelColumn("virtual best", trusted[0].first, cells, _medians={metric: least})
 
-    def run_with_best_tour(self, row: ProblemRow) -> Record | None:
-        cells = (column.cells[row] for column in self.columns if row in column.cells)
-        toured = (run for runs in cells for run in runs.records if run.has_tour)
-        return min(toured, key=lambda run: run.cost(run.value or 0), default=None)
+    def _judged(self, run: Record) -> Record:
+        status = self.verdict.status(run)
+        if status == run.status:
+            return run
+        return replace(run, status=status, reason=self.verdict.reason(run))
+
+    def _column(self, records: list[Record]) -> ModelColumn:
+        cells = grouped(records, lambda run: self._rows[_row_key(run)])
+        return ModelColumn(shareable(records[0].label), records[0], cells)
+
+    def _add_earlier(self, column: ModelColumn, records: Sequence[Record]) -> None:
+        comparable = [
+            self._judged(run)
+            for run in records
+            if self._rows.get(_row_key(run)) in column.cells
+            and run.presolve == column.first.presolve
+        ]
+        if comparable:
+            column.earlier = self._column(comparable)
 
     def _tell_equal_names_apart(self) -> None:
         for rows in grouped(self.rows, attrgetter("title")).values():
-            for row in rows:
-                row.title += f" ({row.first.problem_id[:6]})" * (len(rows) > 1)
-        if not all(column.first.presolve for column in self.columns):
-            for column in self.columns:
-                column.label += " with presolve" * column.first.presolve
+            if len(rows) > 1:
+                for row in rows:
+                    row.title += f" ({row.first.problem_id[:6]})"
+        presolving = [column for column in self.columns if column.first.presolve]
+        if presolving != self.columns:
+            for column in presolving:
+                column.label += " with presolve"
         for columns in grouped(self.columns, attrgetter("label")).values():
             for number, column in enumerate(columns[1:], 2):
                 column.label += f" ({number})"
+
+
+_row_key = attrgetter("problem", "problem_id")

@@ -24,7 +24,11 @@ def marks_note(texts: Iterable[str]) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """`detail` follows the text, less prominently. A spreadsheet gets `value`, if there is one."""
+    """One entry of a table, as it is printed.
+
+    `detail` follows the text, less prominently. `best` says that it beats the others in its row.
+    A spreadsheet gets `value`, if there is one.
+    """
 
     text: str
     detail: str = ""
@@ -48,7 +52,8 @@ def count_cell(count: int) -> Cell:
 class Table:
     """`name` is for files. The columns in `left` hold words, and the others figures.
 
-    The `notes` run on as one paragraph under it, and the `items` follow, a line each.
+    The `subheads`, if any, are a second row of the head. The `notes` run on as one paragraph under
+    the table, and the `items` follow, a line each.
     """
 
     name: str
@@ -58,15 +63,22 @@ class Table:
     notes: Sequence[str] = ()
     left: Sequence[int] = (0,)
     items: Sequence[str] = ()
+    subheads: Sequence[str] = ()
+
+    @property
+    def head(self) -> list[Sequence[str]]:
+        return [self.headers, self.subheads] if self.subheads else [self.headers]
 
     @property
     def sides(self) -> list[str]:
         return ["left" if i in self.left else "right" for i in range(len(self.headers))]
 
-    @property
-    def note(self) -> str:
-        marks = marks_note(cell.detail for row in self.rows for cell in row)
-        return " ".join(filter(None, [*self.notes[:1], marks, *self.notes[1:]]))
+    def note(self, best: str = "Bold") -> str:
+        """`best` is what the format does to a cell that beats the others."""
+        cells = [cell for row in self.rows for cell in row]
+        star = f"{best}: beats the others." if any(cell.best for cell in cells) else ""
+        marks = marks_note({cell.detail for cell in cells})
+        return " ".join(filter(None, [*self.notes[:1], star, marks, *self.notes[1:]]))
 
     def __bool__(self) -> bool:
         return bool(self.rows)
@@ -88,7 +100,8 @@ class Axis:
 class Series:
     """An infinite y leaves a gap in the line. Series of one `style` share an entry in the key.
 
-    The points of a `doubted` series rest on a model that was caught giving a wrong answer.
+    The points of a `doubted` series rest on a model that was caught giving a wrong answer. Those
+    of a `stopped` one are no results: each is where a run used up its budget.
     """
 
     name: str
@@ -97,6 +110,7 @@ class Series:
     joined: bool = True
     doubted: bool = False
     stepped: bool = False
+    stopped: bool = False
 
 
 @dataclass(frozen=True)
@@ -131,7 +145,7 @@ class Plot:
     def key(self) -> list[Series]:
         """The first series of each style."""
         every = [series for panel in self.panels for series in panel.series]
-        first = {series.style: series for series in reversed(every)}
+        first = {(series.style, series.stopped): series for series in reversed(every)}
         return [first[style] for style in sorted(first)]
 
     def __bool__(self) -> bool:
@@ -169,6 +183,7 @@ Sections = dict[str, list[Part]]
 # Numbers and users' names, as a reader should see them.
 
 
+_LONGEST_REASON = 300
 _WORD = r"""[^\\/:,'"\s]+"""
 _FOLDERS = re.compile(
     rf"""(?<![^\s'"=(\[,])(?:[A-Za-z]:[\\/]+|/+|\\\\+)(?:{_WORD}(?: {_WORD})*[\\/]+)+"""
@@ -183,23 +198,46 @@ def shareable(text: str) -> str:
 
 
 def figure(value: float) -> str:
-    """Three significant digits, or all of a whole number, and never an exponent."""
+    """All of an `int`, or three significant digits of a `float`, and never an exponent."""
     if math.isinf(value):
         return "∞"
-    if isinstance(value, int) or abs(value) >= 99.95 or value == 0:
+    if isinstance(value, int) or value == 0:
         return f"{value:,.0f}"
-    decimals = 2 - math.floor(math.log10(abs(float(f"{value:.3g}"))))
-    return f"{value:.{min(decimals, 6)}f}"
+    rounded = f"{value:.2e}"
+    decimals = min(max(2 - int(rounded.partition("e")[2]), 0), 6)
+    return f"{float(rounded):,.{decimals}f}"
 
 
 def duration(seconds: float) -> str:
-    """As `figure`, but no finer than a tenth of a millisecond."""
-    if seconds < 0.00005:
-        return "<0.0001"
-    return f"{seconds:.4f}" if seconds < 0.01 else figure(float(seconds))
+    return "<0.0001" if seconds < 0.0001 else figure(float(seconds))
+
+
+def percent(part: float, whole: float, decimals: int = 1) -> str:
+    """Rounding never turns a rare case into 0% or 100%."""
+    share, step = 100 * part / whole, 10.0**-decimals
+    if 0 < part < whole:
+        share = min(max(share, step), 100 - step)
+    return f"{share:.{decimals}f}%"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def listed(items: Iterable[str], most: int = 8, separator: str = ", ") -> str:
     items = list(items)
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return separator.join(items[:most]) + more
+
+
+def joined(items: Iterable[str], most: int = 8) -> str:
+    """As in "a, b and c"."""
+    *others, last = items
+    if len(others) >= most:
+        return listed([*others, last], most)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def short_reason(reason: str) -> str:
+    reason = shareable(reason)
+    return reason if len(reason) <= _LONGEST_REASON else reason[:_LONGEST_REASON] + "..."

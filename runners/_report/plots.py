@@ -1,4 +1,4 @@
-"""What the plots share: each model's medians, and axes that hold them."""
+"""Every plot of a report, as data for a format to draw. One that would say nothing is empty."""
 
 import math
 import re
@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from statistics import fmean, median
+from statistics import median
 
-from runners._report.grid import TIME, Grid, Metric, ModelColumn, ProblemRow, grouped, sat_mark
+from runners._report.grid import TIME, Grid, Metric, ModelColumn, ProblemRow, grouped, solved_runs
 from runners._report.parts import (
     Axis,
     BoardPicture,
@@ -22,117 +22,150 @@ from runners._report.parts import (
     shareable,
 )
 from runners._report.tables import fair_starts, median_run
-from runners._store.record import squares_in
+from runners._store.record import Record, squares_in
 from runners._store.store import read_tours
 from runners._terminal.messages import counted
 
-_STEPS = ((1, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
-_MOST_TICKS = 9
+_MOST_PANELS = 6
 _FARTHEST_LIMIT = 100
+_USED_UP = "budget used up"
+
+
+def plots(grid: Grid, metric: Metric, baseline: ModelColumn | None) -> list[Plot]:
+    """Those that say something, with the one that says the most first."""
+    medians = Medians(grid, metric)
+    cactus, scaling = cactus_plot(medians), scaling_plot(medians)
+    # Where each problem is a step on a curve of three sizes or more, growth is the question.
+    families = grouped(grid.rows, _family).values()
+    is_growth = all(len(rows) == len(set(map(_size, rows))) > 2 for rows in families)
+    every = [scaling, cactus] if is_growth else [cactus, scaling]
+    every.append(scatter_plot(medians, baseline))
+    every.insert(0 if metric.is_time else len(every), progress_plot(grid))
+    return list(filter(None, every))
 
 
 class Medians:
-    """Infinite where unsolved. A run that was solved without recording the metric has none."""
+    """What the plots share: each model's figures, and the limits that they were held to.
+
+    of       infinite where unsolved. A run that was solved without recording the metric has none.
+    budgets  for the unsolved problems on which a model used up its budget of this metric
+    """
 
     def __init__(self, grid: Grid, metric: Metric) -> None:
         self.grid, self.metric = grid, metric
-        self.of = {c: self.of_column(c) for c in grid.columns if metric.is_time or c.has(metric)}
+        self.of = {c: self._floored(c) for c in grid.columns if c.has(metric)}
+        self.budgets = {
+            column: {
+                row: budget
+                for row, value in own.items()
+                if value == math.inf and (budget := metric.spent_budget(column.cells[row]))
+            }
+            for column, own in self.of.items()
+        }
         # A limit that no run came near would squeeze all the curves into a strip.
         limit, longest = grid.time_limit, max(run.time for run in grid.records)
         in_reach = metric == TIME and limit and limit <= _FARTHEST_LIMIT * longest
-        self.limit = limit if in_reach else None
-        self.limit_note = f" The grey dashes are the time limit, {limit:g} s." if in_reach else ""
-
-    def of_column(self, column: ModelColumn) -> dict[ProblemRow, float]:
-        metric = self.metric
-        recorded = ((row, runs) for row, runs in column.cells.items() if not runs.lacks(metric))
-        return {row: max(runs.median(metric), metric.floor) for row, runs in recorded}
+        self._limit = limit if in_reach else None
 
     def solved(self, column: ModelColumn) -> list[float]:
-        medians = self.of[column] if column in self.of else self.of_column(column)
+        medians = self.of[column] if column in self.of else self._floored(column)
         return sorted(value for value in medians.values() if value < math.inf)
 
-    def span(self, columns: Iterable[ModelColumn]) -> tuple[float, float]:
+    def differ(self, columns: Collection[ModelColumn]) -> bool:
+        """Whether there are several problems, and figures that are not all the same."""
+        rows = {row for column in columns for row in self.of[column]}
+        figures = {value for column in columns for value in self.solved(column)}
+        budgets = {budget for column in columns for budget in self.budgets[column].values()}
+        return len(rows) > 1 and bool(figures) and len(figures | budgets) > 1
+
+    def span(self, columns: Collection[ModelColumn]) -> tuple[float, float]:
         """The ends of a logarithmic axis, with room above for the unsolved."""
         solved = [value for column in columns for value in self.solved(column)]
-        high = 2 * max([*solved, self.limit or 0]) or 1.0
+        high = 2 * max([*solved, *self._limits(columns)])
         return min([*solved, high / 10]) / 1.6, high
 
-    def limit_line(self, x: Axis) -> list[Guide]:
-        return [Guide((x.low, self.limit), (x.high, self.limit))] if self.limit else []
+    def limit_lines(self, columns: Collection[ModelColumn], x: Axis) -> list[Guide]:
+        return [Guide((x.low, y), (x.high, y)) for y in sorted(self._limits(columns))]
+
+    def note(self, columns: Collection[ModelColumn]) -> str:
+        """What the dashes and the marks on these models mean."""
+        notes = []
+        if self._limit:
+            notes.append(f"The grey dashes are the time limit, {self._limit:g} s.")
+        elif budgets := sorted(self._limits(columns)):
+            sizes = " or ".join(map(self.metric.show, budgets))
+            notes.append(
+                f"A run that used up its budget of {sizes} {self.metric.title} is drawn at the "
+                "budget, on the grey dashes, and marked so. It is unsolved, and would need more."
+            )
+        return " ".join([*notes, _columns_note(columns)]).rstrip()
+
+    def _limits(self, columns: Iterable[ModelColumn]) -> set[float]:
+        if self._limit:
+            return {self._limit}
+        return {budget for column in columns for budget in self.budgets[column].values()}
+
+    def _floored(self, column: ModelColumn) -> dict[ProblemRow, float]:
+        floor = self.metric.floor
+        return {row: max(value, floor) for row, value in column.medians(self.metric).items()}
 
 
-def marked_name(column: ModelColumn) -> str:
-    name = f"{column.label} {sat_mark(column.cells.values())}".rstrip()
-    return name + " (gave a wrong answer)" * column.was_wrong
+def _marked_name(column: ModelColumn) -> str:
+    name = f"{column.label} {column.mark}".rstrip()
+    return f"{name} (gave a wrong answer)" if column.was_wrong else name
 
 
-def model_series(column: ModelColumn, style: int, points: list[Point]) -> Series:
-    return Series(marked_name(column), style, points, doubted=column.was_wrong)
+def _model_series(column: ModelColumn, style: int, points: Iterable[Point]) -> Series:
+    return Series(_marked_name(column), style, list(points), doubted=column.was_wrong)
 
 
-def columns_note(columns: Collection[ModelColumn]) -> str:
-    """What the marks on these models mean."""
-    note = marks_note(sat_mark(column.cells.values()) for column in columns)
+def _stopped_series(column: ModelColumn, style: int, points: Iterable[Point]) -> Series:
+    return Series(f"{column.label}: {_USED_UP}", style, list(points), joined=False, stopped=True)
+
+
+def _columns_note(columns: Collection[ModelColumn]) -> str:
+    note = marks_note(column.mark for column in columns)
     if any(column.was_wrong for column in columns):
         note += " Red crosses: answers of a model that was caught giving a wrong one."
-    return f" {note.strip()}".rstrip()
+    return note.strip()
 
 
-def log_ticks(low: float, high: float, room: float = math.inf) -> dict[float, str]:
-    """Plain numbers, as many as fit: a horizontal axis has `room` for so many digits."""
-    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    spacings = [[step * 10.0**power for power in decades for step in steps] for steps in _STEPS]
-    spacings += [spacings[-1][::stride] for stride in range(2, len(decades) + 1)]
-    for spacing in spacings:
-        ticks = {tick: _plain(tick) for tick in spacing if low <= tick <= high}
-        crowded = any(
-            room * math.log(right / left, high / low) < len(ticks[left] + ticks[right]) / 2 + 1
-            for left, right in pairwise(ticks)
-        )
-        if len(ticks) <= _MOST_TICKS and not crowded:
-            break
-    return ticks
+def _caption(sentences: Iterable[str]) -> str:
+    return " ".join(filter(None, sentences))
 
 
-def whole_axis(label: str, low: float, high: float) -> Axis:
-    """A linear axis, with ticks at round whole numbers."""
-    steps = (step * 10**power for power in range(20) for step in (1, 2, 5))
-    step = next(step for step in steps if (high - low) / step <= _MOST_TICKS)
-    ticks = range(math.ceil(low / step) * step, math.floor(high) + 1, step)
-    return Axis(label, low, high, {tick: f"{tick:,}" for tick in ticks}, log=False)
-
-
-def _plain(value: float) -> str:
-    return f"{value:,.0f}" if value >= 1 else f"{value:.8f}".rstrip("0")
-
-
-# The cactus plot.
+# Cactus: how many problems each model solves within a given time.
 
 
 def cactus_plot(medians: Medians) -> Plot:
-    title, span = medians.metric.title, medians.span(medians.of)
-    best = medians.grid.virtual_best(medians.metric)
-    columns = [*medians.of, best] if best else [*medians.of]
-    curves = [
-        model_series(column, style, list(enumerate(medians.solved(column), 1)))
-        for style, column in enumerate(columns)
+    columns, title = list(medians.of), medians.metric.title
+    if not medians.differ(columns):
+        return Plot("cactus")
+    curves = []
+    for style, column in enumerate(columns):
+        solved = medians.solved(column)
+        curves.append(_model_series(column, style, enumerate(solved, 1)))
+        if budgets := sorted(medians.budgets[column].values()):
+            curves.append(_stopped_series(column, style, enumerate(budgets, len(solved) + 1)))
+    sentences = [
+        f"The problems that each model solved, in rising order of {title} (a cactus plot). "
+        "Lower and further right is better."
     ]
-    most = max((len(curve.points) for curve in curves), default=0)
-    x = whole_axis("problems solved", 0, max(most + 0.5, most * 1.03, 1))
+    best = medians.grid.virtual_best(medians.metric)
+    # It is left out where it would lie on another curve.
+    if best and medians.solved(best) not in map(medians.solved, columns):
+        curves.append(_model_series(best, len(columns), enumerate(medians.solved(best), 1)))
+        sentences.append("The virtual best takes the best exact model on each problem.")
+    most = max(curve.points[-1][0] for curve in curves if curve.points)
+    label = "problems" if any(curve.stopped for curve in curves) else "problems solved"
+    x = whole_axis(label, 0.5, max(most + 0.5, most * 1.03))
+    span = medians.span(columns)
     y = Axis(title, *span, log_ticks(*span))
-    caption = (
-        f"Cactus plot: the problems that each model solved, in rising order of {title}. "
-        f"Lower and further right is better.{medians.limit_note}"
-    )
-    caption += " The virtual best takes the best exact model on each problem." * bool(best)
-    caption += columns_note(columns)
-    panel = Panel("" if most else "nothing was solved", x, y, curves, medians.limit_line(x))
-    return Plot("cactus", caption, [panel])
+    panel = Panel("", x, y, curves, medians.limit_lines(columns, x))
+    return Plot("cactus", _caption([*sentences, medians.note(columns)]), [panel])
 
 
-# The baseline against its strongest rival: an exact one, if there is one.
-
+# Scatter: the baseline against its strongest rival, which is an exact model if there is one.
 
 _KINDS = {True: "has a tour", False: "no tour", None: "undecided"}
 
@@ -146,64 +179,100 @@ def scatter_plot(medians: Medians, baseline: ModelColumn | None) -> Plot:
         return Plot("scatter")
     first = baseline if baseline in medians.of else next(iter(medians.of))
     rival = min((column for column in medians.of if column is not first), key=weakness)
-    xs, ys = medians.of[first], medians.of[rival]
-    low, high = medians.span([first, rival])
-    points = {row: (min(xs[row], high), min(ys[row], high)) for row in xs if row in ys}
+    pair = first, rival
+    rows = [row for row in medians.of[first] if row in medians.of[rival]]
+    if len(rows) < 2 or not medians.differ(pair):
+        return Plot("scatter")
+    low, high = medians.span(pair)
+    xs, ys = (medians.of[column] | medians.budgets[column] for column in pair)
+    stopped = medians.budgets[first].keys() | medians.budgets[rival].keys()
+    kinds = grouped(rows, lambda row: _USED_UP if row in stopped else _KINDS[row.finding.has_tour])
     doubted = first.was_wrong or rival.was_wrong
-    series = [
-        Series(name, style, members, joined=False, doubted=doubted)
-        for style, (kind, name) in enumerate(_KINDS.items())
-        if (members := [point for row, point in points.items() if row.finding.has_tour is kind])
+    series = []
+    for style, name in enumerate([*_KINDS.values(), _USED_UP]):
+        if points := [(min(xs[row], high), min(ys[row], high)) for row in kinds.get(name, ())]:
+            series.append(Series(name, style, points, False, doubted, stopped=name == _USED_UP))
+    sentences = [
+        f"{rival.label} against {first.label}, on {counted(len(rows), 'problem')}. Below the "
+        f"diagonal, {rival.label} is better."
     ]
-    title = medians.metric.title
-    ticks = log_ticks(low, high / (high / low) ** 0.13, room=44) | {high: "unsolved"}
-    x, y = (Axis(f"{marked_name(c)}: {title}", low, high, ticks) for c in (first, rival))
-    guides = medians.limit_line(x)
-    guides += [Guide(guide.start[::-1], guide.end[::-1]) for guide in guides]
+    ticks = log_ticks(low, high, room=44)
+    if any(math.inf in (xs[row], ys[row]) for row in rows):
+        ticks = log_ticks(low, high / (high / low) ** 0.13, room=44) | {high: "unsolved"}
+        sentences.append("Timeouts and other unsolved runs lie on the border.")
+    x, y = (Axis(f"{_marked_name(c)}: {medians.metric.title}", low, high, ticks) for c in pair)
+    guides = medians.limit_lines([rival], x)
+    guides += [Guide(line.start[::-1], line.end[::-1]) for line in medians.limit_lines([first], x)]
     guides.append(Guide((low, low), (high, high), dashed=False))
-    caption = (
-        f"{rival.label} against {first.label}, on {counted(len(points), 'problem')}. Below the "
-        f"diagonal, {rival.label} is better. Timeouts and other unsolved runs lie on the border."
-    )
-    caption += medians.limit_note + columns_note([first, rival])
-    panel = Panel("", x, y, series, guides)
-    return Plot("scatter", caption, [panel], square=True)
+    caption = _caption([*sentences, medians.note(pair)])
+    return Plot("scatter", caption, [Panel("", x, y, series, guides)], square=True)
 
 
-# The median against the size of the problem, in a panel for each family that grows.
+# Scaling: the median against the size of the problem, in a panel for each family that grows.
 
-
-_MOST_PANELS = 6
 _TYPED_SIZES = re.compile(r"\d+([xX×*]\d+|\.\.\d+(:\d+)?)?")
 
 
 def scaling_plot(medians: Medians) -> Plot:
+    columns = list(medians.of)
     rows = [row for row in medians.grid.rows if any(row in own for own in medians.of.values())]
+    if len(set(map(_size, rows))) < 2 or not medians.differ(columns):
+        return Plot("scaling")
+    sentences = [f"Median {medians.metric.title} against the number of vertices (or squares)."]
     families = grouped(rows, _family)
     shown = {name: own for name, own in families.items() if len(set(map(_size, own))) > 1}
-    if not 0 < len(shown) <= _MOST_PANELS:
-        shown = families = {"": rows or medians.grid.rows}
-    curves = {name: [_curve(own, m) for m in medians.of.values()] for name, own in shown.items()}
+    # A line through unrelated problems would suggest a trend.
+    are_related = 0 < len(shown) <= _MOST_PANELS
+    if not are_related:
+        shown = {"": rows}
+    elif len(shown) < len(families):
+        sentences.append("Families of one size are left out.")
+    curves = {name: [_Growth(medians, c, own) for c in columns] for name, own in shown.items()}
     # Above the values, each model that failed has a lane, so that none hides another.
-    failing = sorted({i for own in curves.values() for i, c in enumerate(own) if _unsolved(c)})
-    low, high = medians.span(medians.of)
+    failing = sorted({i for own in curves.values() for i, c in enumerate(own) if c.unsolved})
+    low, high = medians.span(columns)
     lane = (high / low) ** min(0.04, 0.4 / len(failing)) if failing else 1
     top = high * lane ** (len(failing) + 1)
-    ticks = log_ticks(low, high) | ({math.sqrt(high * top): "unsolved"} if failing else {})
+    ticks = log_ticks(low, high)
+    if failing:
+        ticks[math.sqrt(high * top)] = "unsolved"
+        sentences.append("Sizes that a model did not solve are in a grey band at the top.")
     y = Axis(medians.metric.title, low, top, ticks)
     panels = []
     for name, members in shown.items():
         reach = min(map(_size, members)) / 1.6, max(map(_size, members)) * 1.6
         x = Axis("vertices", *reach, log_ticks(*reach, room=68 // min(len(shown), 2)))
-        series = [model_series(c, i, curves[name][i]) for i, c in enumerate(medians.of)]
-        for place, i in enumerate(failing, 1):
-            points = [(size, high * lane**place) for size in _unsolved(curves[name][i])]
-            series.append(replace(series[i], points=points, joined=False))
-        panels.append(Panel(name, x, y, series, medians.limit_line(x), high if failing else None))
-    caption = f"Median {y.label} against the number of vertices (squares, on a board)."
-    caption += " Sizes that a model did not solve are in a grey band at the top." * bool(failing)
-    caption += " Families of one size are left out." * (len(shown) < len(families))
-    return Plot("scaling", caption + medians.limit_note + columns_note(medians.of), panels)
+        series = []
+        for style, (column, curve) in enumerate(zip(columns, curves[name], strict=True)):
+            line = replace(_model_series(column, style, curve.points), joined=are_related)
+            series.append(line)
+            if curve.stopped:
+                series.append(_stopped_series(column, style, curve.stopped))
+            if curve.unsolved:
+                level = high * lane ** (failing.index(style) + 1)
+                points = [(size, level) for size in curve.unsolved]
+                series.append(replace(line, points=points, joined=False))
+        guides = medians.limit_lines(columns, x)
+        panels.append(Panel(name, x, y, series, guides, high if failing else None))
+    return Plot("scaling", _caption([*sentences, medians.note(columns)]), panels)
+
+
+class _Growth:
+    """One model's median at each size; and of the unsolved sizes, those that met the budget."""
+
+    def __init__(self, medians: Medians, column: ModelColumn, rows: list[ProblemRow]) -> None:
+        values, budgets = medians.of[column], medians.budgets[column]
+        self.points: list[Point] = []
+        self.stopped: list[Point] = []
+        self.unsolved: list[float] = []
+        for size, members in sorted(grouped(filter(values.__contains__, rows), _size).items()):
+            self.points.append((size, median(values[row] for row in members)))
+            if self.points[-1][1] == math.inf:
+                budget = max(budgets.get(row, values[row]) for row in members)
+                if budget < math.inf:
+                    self.stopped.append((size, budget))
+                else:
+                    self.unsolved.append(size)
 
 
 def _family(row: ProblemRow) -> str:
@@ -216,19 +285,7 @@ def _size(row: ProblemRow) -> int:
     return max(row.first.vertices, 1)
 
 
-def _curve(rows: list[ProblemRow], medians: dict[ProblemRow, float]) -> list[Point]:
-    by_size = grouped((row for row in rows if row in medians), _size)
-    return [(size, median(medians[row] for row in by_size[size])) for size in sorted(by_size)]
-
-
-def _unsolved(curve: list[Point]) -> list[float]:
-    return [size for size, value in curve if value == math.inf]
-
-
-# The best value against time, in a panel for each problem with an objective.
-
-
-_MOST_PANELS = 6
+# Progress: the best value against time, in a panel for each problem with an objective.
 
 
 def progress_plot(grid: Grid) -> Plot:
@@ -239,24 +296,26 @@ def progress_plot(grid: Grid) -> Plot:
         and any(median_run(c.cells[row]).history for c in grid.columns if row in c.cells)
     ]
     shown = rows[:_MOST_PANELS]
-    caption = (
+    sentences = [
         "The value of the best checked tour against wall time. A curve ends where its run did. "
         "The grey dashes are the tightest bound that any run proved."
-    )
-    caption += " A curve is the repeat with the median value." * grid.has_repeats
-    caption += f" These are the first {len(shown)} of {len(rows):,} problems." * (shown != rows)
-    panels = [_panel(grid, row, min(len(shown), 2)) for row in shown]
-    return Plot("progress", caption + columns_note(grid.columns), panels)
+    ]
+    if grid.has_repeats:
+        sentences.append("A curve is the repeat with the median value.")
+    if shown != rows:
+        sentences.append(f"These are the first {len(shown)} of {len(rows):,} problems.")
+    panels = [_progress_panel(grid, row, min(len(shown), 2)) for row in shown]
+    return Plot("progress", _caption([*sentences, _columns_note(grid.columns)]), panels)
 
 
-def _panel(grid: Grid, row: ProblemRow, across: int) -> Panel:
+def _progress_panel(grid: Grid, row: ProblemRow, across: int) -> Panel:
     curves = []
     for style, column in enumerate(grid.columns):
         if row in column.cells and (run := median_run(column.cells[row])).history:
             last_time, last_value = run.history[-1]
             steps = [*run.history, (max(run.seconds, last_time), last_value)]
             points = [(max(seconds, TIME.floor), float(value)) for seconds, value in steps]
-            curves.append(replace(model_series(column, style, points), stepped=True))
+            curves.append(replace(_model_series(column, style, points), stepped=True))
     times = [seconds for curve in curves for seconds, _ in curve.points]
     bounds = [] if row.finding.bound is None else [row.finding.bound]
     values = [value for curve in curves for _, value in curve.points] + bounds
@@ -268,7 +327,6 @@ def _panel(grid: Grid, row: ProblemRow, across: int) -> Panel:
 
 
 # The boards with a tour on each, and maps of the starts from which a heuristic succeeds.
-
 
 _MOST_PICTURES = 12
 _ANSWERS = {True: "", False: ": no tour", None: ": undecided"}
@@ -283,14 +341,14 @@ def board_gallery(grid: Grid, folders: Sequence[Path]) -> Gallery:
         for row in (starts if len(starts) <= 3 else [max(starts, key=_has_own_tour)])
     ]
     shown = rows[:_MOST_PICTURES]
-    runs = {row: run for row in shown if (run := grid.run_with_best_tour(row))}
+    runs = {row: run for row in shown if (run := _run_with_best_tour(grid, row))}
     tours = read_tours(folders, list(runs.values()))
     pictures = []
     for row in shown:
         tour = tours.get(row.first.problem_id, [])
         title = row.title + _ANSWERS[row.finding.has_tour]
         ends = (tour[0] if tour else row.first.start), row.first.end
-        path = tour + tour[: row.first.closed]
+        path = tour + tour[:1] if row.first.closed else tour
         finder = f"by {shareable(runs[row].label)}" if tour else ""
         if tour and row.first.objective and runs[row].value == row.finding.value:
             finder += f": {row.finding.value} {row.first.objective}"
@@ -326,9 +384,15 @@ def start_maps(grid: Grid) -> Gallery:
 def _map(column: ModelColumn, rows: list[ProblemRow]) -> dict[tuple[int, ...], float | str]:
     signs = {False: "–", None: "?"}
     return {
-        row.first.start: signs.get(row.finding.has_tour) or fmean(column.cells[row].solved)
+        row.first.start: signs.get(row.finding.has_tour)
+        or len(solved_runs(column.cells[row])) / len(column.cells[row])
         for row in rows
     }
+
+
+def _run_with_best_tour(grid: Grid, row: ProblemRow) -> Record | None:
+    toured = (run for column in grid.columns for run in column.cells.get(row, ()) if run.has_tour)
+    return min(toured, key=lambda run: run.cost(run.value or 0), default=None)
 
 
 def _has_own_tour(row: ProblemRow) -> bool:
@@ -336,4 +400,40 @@ def _has_own_tour(row: ProblemRow) -> bool:
 
 
 def _first_of(count: int) -> str:
-    return f" These are the first {_MOST_PICTURES} of {count:,}." * (count > _MOST_PICTURES)
+    return f" These are the first {_MOST_PICTURES} of {count:,}." if count > _MOST_PICTURES else ""
+
+
+# Axes.
+
+_STEPS = ((1, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
+_MOST_TICKS = 9
+
+
+def log_ticks(low: float, high: float, room: float = math.inf) -> dict[float, str]:
+    """Plain numbers, as many as fit: a horizontal axis has `room` for so many digits."""
+    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    spacings = [[step * 10.0**power for power in decades for step in steps] for steps in _STEPS]
+    spacings += [spacings[-1][::stride] for stride in range(2, len(decades) + 1)]
+    for spacing in spacings:
+        ticks = {tick: _plain(tick) for tick in spacing if low <= tick <= high}
+        crowded = any(
+            room * math.log(right / left, high / low) < len(ticks[left] + ticks[right]) / 2 + 1
+            for left, right in pairwise(ticks)
+        )
+        if len(ticks) <= _MOST_TICKS and not crowded:
+            break
+    return ticks
+
+
+def whole_axis(label: str, low: float, high: float) -> Axis:
+    """A linear axis, with ticks at round whole numbers."""
+    steps = (step * 10**power for power in range(20) for step in (1, 2, 5))
+    step = next(step for step in steps if (high - low) / step <= _MOST_TICKS)
+    ticks = range(math.ceil(low / step) * step, math.floor(high) + 1, step)
+    return Axis(label, low, high, {tick: f"{tick:,}" for tick in ticks}, log=False)
+
+
+def _plain(value: float) -> str:
+    if value >= 1e10:
+        return f"{value:.0e}".replace("+", "")
+    return f"{value:,.0f}" if value >= 1 else f"{value:.8f}".rstrip("0")

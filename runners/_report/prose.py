@@ -1,37 +1,35 @@
-"""The verdict in words."""
+"""The sentences of a report: the verdict, the findings, the method, the models and the warnings."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from models.model.solving import Status
-from runners._report.grid import Grid, ProblemRow, grouped
-from runners._report.parts import listed, shareable
+from runners._report.estimates import Ratio, beating_rule, beats, ratio_between
+from runners._report.grid import TIME, Grid, Metric, ModelColumn, ProblemRow, grouped
+from runners._report.parts import figure, joined, listed, p_value, shareable, short_reason
+from runners._report.tables import NO_TOUR, best_model, ranked, rivals_on
 from runners._store.agreement import Standing
 from runners._store.record import Record
 from runners._terminal.messages import counted
 
+# The verdict: whether the answers can be believed.
+
 _MOST_FAULTS_OF_A_MODEL = 5
-_LONGEST_REASON = 300
-NO_TOUR = {
-    Standing.CERTIFIED: "Certified: a certificate was verified without the solver.",
-    Standing.UNANIMOUS: "Unanimous: two or more independent methods say so, without a proof.",
-    Standing.EXPECTED: "As expected: one method says so, and so does the experiment file.",
-    Standing.UNCONFIRMED: "Unconfirmed: nothing else supports the answer.",
-}
 
 
 def verdict_sentences(grid: Grid) -> list[str]:
     """The verdict, what is known of the problems without a tour, and then each fault."""
     rows_by = defaultdict(list, grouped(grid.rows, lambda row: row.finding.standing))
-    sentences = [_headline(grid, rows_by)]
-    kinds = [f"{len(rows_by[kind]):,} {kind}" for kind in NO_TOUR if rows_by[kind]]
-    if kinds:
+    sentences = [_headline(grid, len(rows_by[Standing.UNCONFIRMED]))]
+    if kinds := [f"{len(rows_by[kind]):,} {kind}" for kind in NO_TOUR if rows_by[kind]]:
         total = counted(sum(len(rows_by[kind]) for kind in NO_TOUR), "problem")
         gloss = f" {NO_TOUR[Standing.UNANIMOUS]}" if rows_by[Standing.UNANIMOUS] else ""
         sentences.append(f"No tour on {total}: {', '.join(kinds)}.{gloss}")
     if rows := rows_by[Standing.UNCONFIRMED]:
         sentences.append(f"Unconfirmed, as nothing else supports the infeasible: {_titles(rows)}.")
+        if any(row.finding.echoes for row in rows):
+            sentences[-1] += " Models confirm each other only if they run on different engines."
     uncertified = [
         f"{row.title} ({short_reason(attempt.detail)})"
         for row in grid.rows
@@ -43,45 +41,48 @@ def verdict_sentences(grid: Grid) -> list[str]:
         sentences.append(f"Undecided: {_titles(rows)}.")
     if rows := [row for row in grid.rows if row.finding.value not in (None, row.finding.bound)]:
         sentences.append(f"No tour was proved best for: {_titles(rows)}.")
-    conflicts = [
-        f"{row.title}: {row.finding.conflict}" for row in grid.rows if row.finding.conflict
-    ]
-    if conflicts:
+    if rows := [row for row in grid.rows if row.finding.conflict]:
+        conflicts = (f"{row.title}: {row.finding.conflict}" for row in rows)
         sentences.append(shareable(f"CONFLICT on {listed(conflicts, 8, '; ')}."))
     return sentences + _faults(grid)
 
 
-def _headline(grid: Grid, rows_by: dict[Standing, list[ProblemRow]]) -> str:
-    judged = Counter(grid.verdict.status(record) for record in grid.records)
-    accepted = sum(record.has_tour for record in grid.records)
-    rejected = sum(record.status == Status.WRONG for record in grid.records)
+def _headline(grid: Grid, unconfirmed: int) -> str:
+    judged = Counter(run.status for run in grid.records)
+    accepted = sum(run.has_tour for run in grid.verdict.records)
+    rejected = sum(run.status == Status.WRONG for run in grid.verdict.records)
     checked = f"{counted(accepted + rejected, 'tour')} checked"
-    checked += f", {rejected:,} rejected" * bool(rejected)
+    if rejected:
+        checked += f", {rejected:,} rejected"
     if judged[Status.WRONG]:
         agreement = f"the answers DISAGREE, with {counted(judged[Status.WRONG], 'wrong run')}"
     elif any(row.finding.conflict for row in grid.rows):
         agreement = "the answers DISAGREE with what was expected or certified"
-    elif rows := rows_by[Standing.UNCONFIRMED]:
-        verb = "is" if len(rows) == 1 else "are"
-        agreement = f"no answers conflict, but {len(rows):,} {verb} unconfirmed"
+    elif unconfirmed:
+        verb = "is" if unconfirmed == 1 else "are"
+        agreement = f"no answers conflict, but {unconfirmed:,} {verb} unconfirmed"
     elif not accepted + judged[Status.INFEASIBLE]:
         agreement = "no run reached an answer"
     else:
         agreement = "all answers agree"
-    errors = judged[Status.ERROR]
-    crashed = f"; {counted(errors, 'run')} ended in an error" if errors else ""
-    return f"Verdict: {checked}; {agreement}{crashed}."
+    if errors := judged[Status.ERROR]:
+        agreement += f"; {counted(errors, 'run')} ended in an error"
+    return f"Verdict: {checked}; {agreement}."
+
+
+def faulty_runs(column: ModelColumn, status: Status) -> dict[ProblemRow, Record]:
+    """Of each cell, the first repeat with this status."""
+    cells = column.cells.items()
+    return {row: run for row, runs in cells for run in reversed(runs) if run.status == status}
 
 
 def _faults(grid: Grid) -> list[str]:
     sentences = []
     for column in grid.columns:
         for status in (Status.WRONG, Status.ERROR):
-            rows_by_reason: dict[str, list[ProblemRow]] = defaultdict(list)
-            for row, runs in column.cells.items():
-                if status in runs.statuses:
-                    run = runs.records[runs.statuses.index(status)]
-                    rows_by_reason[short_reason(grid.verdict.reason(run))].append(row)
+            rows_by_reason = defaultdict(list)
+            for row, run in faulty_runs(column, status).items():
+                rows_by_reason[short_reason(run.reason or "no reason was recorded")].append(row)
             start = f"{status.upper()}: {column.label} on"
             groups = list(rows_by_reason.items())
             for reason, rows in groups[:_MOST_FAULTS_OF_A_MODEL]:
@@ -91,55 +92,151 @@ def _faults(grid: Grid) -> list[str]:
     return sentences
 
 
-def _titles(rows: list[ProblemRow]) -> str:
-    return listed((row.title for row in rows), 8, "; ")
+def _titles(rows: list[ProblemRow], most: int = 8) -> str:
+    return listed((row.title for row in rows), most, "; ")
 
 
-def short_reason(reason: str) -> str:
-    reason = shareable(reason)
-    return reason if len(reason) <= _LONGEST_REASON else reason[:_LONGEST_REASON] + "..."
+# The findings: who solved the most, who was best and by how much, and what is too close to say.
+
+_MOST_NAMED = 3
 
 
-# The paragraph of method, and warnings about runs that are not comparable.
+def findings(grid: Grid, metric: Metric, baseline: ModelColumn | None) -> list[str]:
+    trusted = [column for column in grid.columns if not column.was_wrong]
+    sentences = []
+    if wrong := [column.label for column in grid.columns if column.was_wrong]:
+        sentences.append(f"These findings leave out {joined(wrong)}, for giving a wrong answer.")
+    rows = grid.shared_rows(trusted)
+    if not trusted:
+        return []
+    if not rows:
+        return [*sentences, "The models were run on different problems, and cannot be compared."]
+    sentences.append(_who_solved_most(grid, trusted, rows))
+    able = [c for c in trusted if c.has(metric) and not c.solved.isdisjoint(rows)]
+    if len(able) > 1:
+        first, second, *_ = ranked(grid, able, rows, metric, baseline)
+        sentences.append(_lead(first, second, rows, metric))
+        sentences += _problem_by_problem(grid, metric)
+    return list(filter(None, sentences))
 
+
+def _who_solved_most(grid: Grid, columns: list[ModelColumn], rows: list[ProblemRow]) -> str:
+    by_count = grouped(columns, lambda column: len(column.solved.intersection(rows)))
+    clauses = []
+    for count in sorted(by_count, reverse=True)[:8]:
+        names = joined(column.label for column in by_count[count])
+        clauses.append(f"{names} solved {f'{count:,}' if count else 'none'}")
+    which = "" if rows == grid.rows else " that every model was run on"
+    return f"Of the {counted(len(rows), 'problem')}{which}, {'; '.join(clauses)}."
+
+
+def _lead(first: ModelColumn, second: ModelColumn, rows: list[ProblemRow], metric: Metric) -> str:
+    ratio = ratio_between(second, first, rows, metric)
+    if ratio is None:
+        return ""
+    order = "problems solved and then mean time (PAR-2)" if metric == TIME else metric.noun
+    names = [f"{column.label} {column.mark}".rstrip() for column in (first, second)]
+    sentence = (
+        f"By {order}, {names[0]} comes first and {names[1]} second. On the "
+        f"{counted(ratio.n, 'problem')} that both solved, the ratio of the {metric.noun} of "
+        f"{second.label} to that of {first.label} is {_ratio_in_words(ratio)}"
+    )
+    if not ratio.shows_a_difference(metric):
+        return f"{sentence}{_no_evidence(ratio)}."
+    better = first if ratio.mean > 1 else second
+    return f"{sentence}: {better.label} is {'faster' if metric.is_time else 'better'} on them."
+
+
+def _problem_by_problem(grid: Grid, metric: Metric) -> list[str]:
+    if not grid.has_repeats:
+        return ["Each run was made once, so no model is marked as the best on any one problem."]
+    rows_of = grouped(grid.rows, lambda row: best_model(grid, row, metric))
+    sentences = [
+        f"{column.label} beats the others on {_titles(rows, _MOST_NAMED)}."
+        for column, rows in sorted(rows_of.items(), key=lambda pair: -len(pair[1]))
+        if column
+    ][: 2 * _MOST_NAMED]
+    ties = grouped(rows_of.get(None, []), lambda row: _unbeaten(grid, row, metric))
+    close = [(labels, rows) for labels, rows in ties.items() if len(labels) > 1]
+    close.sort(key=lambda pair: -len(pair[1]))
+    for labels, rows in close[:_MOST_NAMED]:
+        sentences.append(f"{joined(labels)} cannot be told apart on {_titles(rows, _MOST_NAMED)}.")
+    if rest := sum(len(rows) for _, rows in close[_MOST_NAMED:]):
+        sentences.append(f"Nor can the leaders on {counted(rest, 'more problem')}.")
+    return sentences
+
+
+def _unbeaten(grid: Grid, row: ProblemRow, metric: Metric) -> tuple[str, ...]:
+    """The models that solved this problem, and that no other beats on it."""
+    rivals = [column for column in rivals_on(grid, row, metric) if row in column.solved]
+    samples = {column.label: metric.values(column.cells[row]) for column in rivals}
+    return tuple(
+        label
+        for label, own in samples.items()
+        if not any(beats(other, own, metric) for other in samples.values())
+    )
+
+
+def before_after_sentences(grid: Grid, metric: Metric) -> list[str]:
+    """One for each model whose code has changed."""
+    return [_change(grid, c.earlier, c, metric) for c in grid.columns if c.earlier]
+
+
+def _change(grid: Grid, before: ModelColumn, after: ModelColumn, metric: Metric) -> str:
+    rows = grid.shared_rows([before, after])
+    sentence = f"Before and after, {after.label}: "
+    old, new = (len(version.solved.intersection(rows)) for version in (before, after))
+    if old != new:
+        sentence += f"it solves {new:,} of {counted(len(rows), 'problem')}, and solved {old:,}; "
+    ratio = ratio_between(before, after, rows, metric)
+    if ratio is None:
+        return f"{sentence}no problem has the {metric.noun} of both versions."
+    sentence += (
+        f"on {counted(ratio.n, 'problem')}, the ratio of old {metric.noun} to new is "
+        f"{_ratio_in_words(ratio)}"
+    )
+    if before.was_wrong or after.was_wrong:
+        return f"{sentence}, but the {'new' if after.was_wrong else 'old'} version is wrong."
+    if not ratio.shows_a_difference(metric):
+        return f"{sentence}{_no_evidence(ratio)}."
+    return f"{sentence}: the new version is {'better' if ratio.mean > 1 else 'worse'}."
+
+
+def _ratio_in_words(ratio: Ratio) -> str:
+    if ratio.interval is None or ratio.p is None:
+        return figure(ratio.mean)
+    p = p_value(ratio.p)
+    test = f"p < {p[1:]}" if p.startswith("<") else f"p = {p}"
+    interval = "–".join(map(figure, ratio.interval))
+    return f"{figure(ratio.mean)} (95% interval {interval}, paired t-test {test})"
+
+
+def _no_evidence(ratio: Ratio) -> str:
+    if ratio.p is None:
+        return "; an interval and a test need five problems"
+    return ", which may be chance"
+
+
+# The method, and the models.
 
 _HARDWARE = ("cpu", "cores", "memory", "system")
-_BUSY = 0.25
+_THREAD_OPTIONS = ("workers", "num_workers", "num_search_workers", "threads")
 
 
-def method_paragraph(grid: Grid) -> str:
+def method_paragraph(grid: Grid, metric: Metric) -> str:
     records = grid.records
     machines = _machines(records)
-    repeats = sorted({len(runs.records) for c in grid.columns for runs in c.cells.values()})
-    seeds = sorted({record.seed for record in records})
-    skipped = sum(record.skipped for record in records)
-    each = "once" if repeats == [1] else f"{repeats[0]} times"
-    if len(repeats) > 1:
-        each = f"{repeats[0]} to {repeats[-1]} times"
-    sentences = [
-        f"We ran {counted(len(grid.columns), 'model')} on {counted(len(grid.rows), 'problem')}, "
-        f"{each} each ({counted(len(records) - skipped, 'run')}; "
-        f"seed{'s' * (len(seeds) > 1)} {listed(map(str, seeds))})."
-    ]
-    if any(record.repeat for record in records):
-        sentences.append(
-            "Each repeat after the first renumbers the vertices at random, in the same way for "
-            "every model."
-        )
-    # Version 0.1.0, which recorded no settings, left the first numbering alone.
-    if any(record.seed and record.solver_settings is not None for record in records):
-        sentences.append(
-            "A seed other than 0 renumbers the first run too, for a model that takes a graph."
-        )
+    sentences = _design(grid)
     if hardware := _hardware(machines):
         was = "machine was" if len(hardware) == 1 else "machines were"
         sentences.append(f"The {was} {listed(hardware, 8, '; ')}.")
     if software := _software(machines):
         sentences.append(f"The software was {', '.join(software)}.")
     seconds, megabytes = _limits(records, "time_limit", "s"), _limits(records, "memory_limit", "MB")
-    jobs = max(record.jobs for record in records)
+    jobs = max(run.jobs for run in records)
     clock = " or ".join(_clocks(records))
     sentences += [
+        *_outside_programs(grid),
         f"Each run was a process of its own, with limits on {clock} time ({' or '.join(seconds)}) "
         f"and on resident memory ({' or '.join(megabytes)}) enforced from outside.",
         f"Up to {jobs} runs" if jobs > 1 else "No two of these runs",
@@ -147,29 +244,122 @@ def method_paragraph(grid: Grid) -> str:
         _threads(grid),
         f"Times are {clock} time from the problem as read to the answer in hand: they cover "
         "building the graph and the model, solving and decoding, and leave out the interpreter's "
-        "start, imports, reading files and the check.",
+        "start, imports, compiling, reading files and the check.",
         _presolve(grid),
         "Every tour was verified by a checker that shares no code with the models.",
+    ]
+    if attempts := [row.finding.certification for row in grid.rows if row.finding.certification]:
+        certified = sum(attempt.certified for attempt in attempts)
+        sentences.append(
+            f"Outside the timings, a certificate that there is no tour was sought for "
+            f"{counted(len(attempts), 'problem')}, and verified for {certified:,}."
+        )
+    elif any(run.status == Status.INFEASIBLE for run in records):
+        sentences.append("Answers that there is no tour were compared, but not certified.")
+    if grid.has_repeats:
+        sentences += ["In a median, an unsolved run counts as infinite.", beating_rule(metric)]
+    return shareable(" ".join(sentences))
+
+
+def _design(grid: Grid) -> list[str]:
+    records = grid.records
+    repeats = sorted({len(runs) for column in grid.columns for runs in column.cells.values()})
+    seeds = sorted({run.seed for run in records})
+    skipped = sum(run.skipped for run in records)
+    each = "once" if repeats == [1] else f"{repeats[0]} times"
+    if len(repeats) > 1:
+        each = f"{repeats[0]} to {repeats[-1]} times"
+    sentences = [
+        f"We ran {counted(len(grid.columns), 'model')} on {counted(len(grid.rows), 'problem')}, "
+        f"{each} each ({counted(len(records) - skipped, 'run')}; "
+        f"{'seeds' if len(seeds) > 1 else 'seed'} {listed(map(str, seeds))})."
     ]
     if skipped:
         sentences.append(
             f"After timeouts on smaller problems, we skipped {counted(skipped, 'more run')}, "
             "counted as timeouts."
         )
-    attempts = [row.finding.certification for row in grid.rows if row.finding.certification]
-    if attempts:
-        certified = sum(attempt.certified for attempt in attempts)
+    if any(run.repeat for run in records):
         sentences.append(
-            f"Outside the timings, a certificate that there is no tour was sought for "
-            f"{counted(len(attempts), 'problem')}, and verified for {certified:,}."
+            "Each repeat after the first renumbers the vertices at random, in the same way for "
+            "every model."
         )
-    elif any(record.status == Status.INFEASIBLE for record in records):
-        sentences.append("Answers that there is no tour were compared, but not certified.")
-    return shareable(" ".join(sentences))
+    # Version 0.1.0, which recorded no settings, left the first numbering alone.
+    if any(run.seed and run.solver_settings is not None for run in records):
+        sentences.append(
+            "A seed other than 0 renumbers the first run too, for a model that takes a graph."
+        )
+    return sentences
+
+
+def _outside_programs(grid: Grid) -> list[str]:
+    def version(run: Record) -> str:
+        if run.pinned:
+            return f"version {run.program_version}"
+        return run.program_version or "version not recorded"
+
+    programs = _distinct(
+        f"“{column.first.program}” ({' or '.join(_distinct(map(version, column.records())))})"
+        for column in grid.columns
+        if column.first.program
+    )
+    if not programs:
+        return []
+    were = "program was" if len(programs) == 1 else "programs were"
+    return [f"The outside {were} {joined(programs, len(programs))}."]
+
+
+def _threads(grid: Grid) -> str:
+    parallel = [
+        column.label
+        for column in grid.columns
+        if any(column.first.options.get(name, "1") != "1" for name in _THREAD_OPTIONS)
+    ]
+    sentence = "Solvers were given one thread"
+    if parallel:
+        sentence += f", except for {listed(parallel)}"
+    if any(column.first.program for column in grid.columns):
+        sentence += "; an outside program chose its own number"
+    return f"{sentence}."
+
+
+def _presolve(grid: Grid) -> str:
+    settings = {column.first.presolve for column in grid.columns}
+    if True not in settings:
+        return "Presolve was off."
+    decided = counted(sum(run.presolved for run in grid.records), "run")
+    which = "the models so marked" if False in settings else "every model alike"
+    return f"A presolve step ran in front of {which}, on the clock, and decided {decided}."
+
+
+def model_paragraphs(grid: Grid) -> list[str]:
+    """How each model states the problem, in its own words."""
+    described = (column for column in grid.columns if column.first.description)
+    groups = grouped(described, lambda c: (c.first.name, c.first.description, c.first.citation))
+    paragraphs = []
+    for (name, description, citation), columns in groups.items():
+        # A label may hide the options that were typed, and a reader needs them.
+        labels = [_label_as_typed(c) for c in columns if not c.label.startswith(name)]
+        heading = f"{name} (as {listed(labels, 8, '; ')})" if labels else name
+        source = f" Source: {citation.removesuffix('.')}." if citation else ""
+        paragraphs.append(shareable(f"{heading}: {description}{source}"))
+    return paragraphs
+
+
+def _label_as_typed(column: ModelColumn) -> str:
+    first = column.first
+    typed = [f"{key}={value}" for key, value in first.options.items() if f":{key}=" in first.model]
+    return f"{column.label}, with {' '.join(typed)}" if typed else column.label
+
+
+# Warnings about runs that may not be comparable.
+
+_BUSY = 0.25
 
 
 def comparability_warnings(grid: Grid) -> list[str]:
-    records = grid.records
+    earlier = (run for column in grid.columns if column.earlier for run in column.earlier.records())
+    records = [*grid.records, *earlier]
     machines = _machines(records)
     warnings = []
     if len(hardware := _hardware(machines)) > 1:
@@ -180,32 +370,30 @@ def comparability_warnings(grid: Grid) -> list[str]:
         warnings.append(f"The machines' software versions differ: {', '.join(differing)}.")
     if len(_clocks(records)) > 1:
         warnings.append("The clocks differ: some times are CPU time, and others wall time.")
-    shares = [record.busy_share for record in records if record.busy_share is not None]
-    if busy := [share for share in shares if share > _BUSY]:
-        advice = "" if _clocks(records) == ["CPU"] else " --clock cpu suffers less from that."
+    if busy := sum((run.busy_share or 0) > _BUSY for run in records):
+        advice = "" if _clocks(records) == ["CPU"] else "; try --clock cpu"
         warnings.append(
-            f"The machine was busy: other processes used over {_BUSY:.0%} of its cores (at most "
-            f"{max(busy):.0%}) during {len(busy):,} of the {counted(len(shares), 'run')} long "
-            f"enough to tell, so times may be too high.{advice}"
+            f"The machine was busy during {counted(busy, 'run')}, so times may be too high{advice}."
         )
     if len(limits := _limits(records, "time_limit", "s")) > 1:
         warnings.append(f"The time limits differ: {listed(limits)}. PAR-2 uses the largest.")
     if len(limits := _limits(records, "memory_limit", "MB")) > 1:
         warnings.append(f"The memory limits differ: {listed(limits)}.")
-    if (jobs := max(record.jobs for record in records)) > 1:
+    if (jobs := max(run.jobs for run in records)) > 1:
         warnings.append(
             f"Up to {jobs} runs shared a machine (--jobs {jobs}, or a cluster's threads), "
             "which disturbs timings."
         )
-    return [shareable(warning) for warning in warnings]
+    return list(map(shareable, warnings))
 
 
 def _clocks(records: Iterable[Record]) -> list[str]:
-    return sorted({"CPU" if record.clock == "cpu" else "wall" for record in records})
+    return sorted({"CPU" if run.clock == "cpu" else "wall" for run in records})
 
 
-def _distinct(texts: Iterable[str]) -> list[str]:
-    return [text for text in dict.fromkeys(texts) if text]
+def _limits(records: Iterable[Record], name: str, unit: str) -> list[str]:
+    values = sorted({getattr(run, name) or math.inf for run in records})
+    return ["none" if value == math.inf else f"{value:,.10g} {unit}" for value in values]
 
 
 def _machines(records: Iterable[Record]) -> list[dict[str, str]]:
@@ -231,28 +419,5 @@ def _software(machines: list[dict[str, str]]) -> list[str]:
     ]
 
 
-def _limits(records: Iterable[Record], name: str, unit: str) -> list[str]:
-    values = sorted({getattr(record, name) or math.inf for record in records})
-    return ["none" if value == math.inf else f"{value:,.10g} {unit}" for value in values]
-
-
-def _threads(grid: Grid) -> str:
-    parallel = [
-        column.label
-        for column in grid.columns
-        for name in ("workers", "num_workers", "num_search_workers", "threads")
-        if column.first.options.get(name, "1") != "1"
-    ]
-    exceptions = f", except for {listed(_distinct(parallel))}" if parallel else ""
-    outside = any(c.first.options.get("command", "none") != "none" for c in grid.columns)
-    programs = " An outside program chose its own number of threads." * outside
-    return f"Solvers were given one thread{exceptions}.{programs}"
-
-
-def _presolve(grid: Grid) -> str:
-    settings = Counter(column.first.presolve for column in grid.columns)
-    if not settings[True]:
-        return "Presolve was off."
-    decided = counted(sum(record.presolved for record in grid.records), "run")
-    which = "the models so marked" if settings[False] else "every model alike"
-    return f"A presolve step ran in front of {which}, on the clock, and decided {decided}."
+def _distinct(texts: Iterable[str]) -> list[str]:
+    return [text for text in dict.fromkeys(texts) if text]

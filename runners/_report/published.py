@@ -1,4 +1,7 @@
-"""`--published`: other people's times, from a CSV file with a row for each problem."""
+"""`--published`: other people's times, from a table with a row for each problem.
+
+Its cells are separated as in CSV, or by spaces as when it is copied from a PDF.
+"""
 
 import csv
 import io
@@ -7,7 +10,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 from pathlib import Path
 from statistics import mode
 
@@ -20,6 +23,11 @@ _NAMING = ("problem", "instance", "graph", "board", "name", "file")
 _SIZES = ("vertices", "nodes", "squares", "n", "|v|")
 _NOT_METHODS = (*_SIZES, "edges", "arcs", "m", "|e|", "")
 _UNSOLVED = re.compile(r"|[-–—]+|t\.?/?o\.?|m\.?/?o\.?|time ?out|memout|unsolved|n/?a|nan|inf|>.*")
+_NO_ROW = re.compile(r"# |```|[-=_ ]{5,}$")  # a comment, a fence or a rule
+_WORD = re.compile(r"> \S+|\S+(?: s\b)?")  # "> 1800" and "3 s" are one
+_PHRASE = re.compile(r"\S+(?: \S+)*")
+
+Row = tuple[int, list[str]]  # its line's number, and its cells
 
 
 @dataclass(frozen=True)
@@ -60,9 +68,7 @@ def read_published(path: str, grid: Grid) -> Published:
 
 def _table(text: str) -> tuple[list[str], dict[int, list[str]]]:
     """The heading, and the rows below it by line number, filled up to its width."""
-    rows = max((_rows(text, delimiter) for delimiter in ",;\t"), key=_usual_width)
-    # A title above the heading fills only one cell.
-    rows = list(dropwhile(lambda row: sum(map(bool, row[1])) < 2, rows))
+    rows = _delimited_rows(text) or _spaced_rows(text)
     if len(rows) < 2:
         raise InputError("it needs a heading such as problem,method1,method2, and rows below")
     (_, heading), *body = rows
@@ -94,20 +100,96 @@ def _are_remarks(cells: list[str]) -> bool:
     return has_words and not any(re.match(r"[-.]?\d", cell) for cell in cells)
 
 
-def _rows(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
-    """With their line numbers, and without blank rows and comments."""
+def _delimited_rows(text: str) -> list[Row]:
+    """From the heading on; or none, if no comma, semicolon or tab separates a heading's cells."""
+    rows = max((_csv_rows(text, delimiter) for delimiter in ",;\t"), key=_usual_width)
+    if _usual_width(rows) < 2:
+        return []
+    # A title above the heading fills only one cell.
+    rows = list(dropwhile(lambda row: sum(map(bool, row[1])) < 2, rows))
+    # In a table with spaces, a comma belongs to a number or to a square.
+    is_spaced = rows and any(" " in cell for cell in rows[0][1])
+    if is_spaced and all(re.match(r"\d[\d.]*( |$)", cell) for cell in rows[0][1][1:]):
+        return []
+    return rows
+
+
+def _csv_rows(text: str, delimiter: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: {error}") from None
-    return [
-        (number, row) for number, row in rows if any(row) and not row[0].startswith(("# ", "```"))
-    ]
+    return [(number, row) for number, row in rows if any(row) and not _NO_ROW.match(row[0])]
 
 
-def _usual_width(rows: list[tuple[int, list[str]]]) -> int:
+def _usual_width(rows: list[Row]) -> int:
     return mode([len(cells) for _, cells in rows] or [0])
+
+
+def _spaced_rows(text: str) -> list[Row]:
+    """From the heading on, which is the line without times just above the first that has one."""
+    lines = [
+        (number, line)
+        for number, line in enumerate(text.expandtabs().splitlines(), 1)
+        if line.strip() and not _NO_ROW.match(line.strip())
+    ]
+    has_times = [any(map(_is_time, _WORD.findall(line)[1:])) for _, line in lines]
+    top = next((i for i, pair in enumerate(pairwise(has_times)) if pair == (False, True)), None)
+    if top is None:
+        return []
+    (number, heading), *body = lines[top:]
+    # Where wide gaps separate the columns, a heading may hold single spaces.
+    readings = [list(pattern.finditer(heading)) for pattern in (_PHRASE, _WORD)]
+    is_aligned = len(readings[0]) > 1 and len(readings[0]) >= _usual_phrases(body)
+    titles = readings[0] if is_aligned else readings[1]
+    rows = [(number, [title[0] for title in titles])]
+    for number, line in body:
+        with errors_in(f"line {number}"):
+            rows.append((number, _spaced_cells(line, titles, is_aligned)))
+    return rows
+
+
+def _usual_phrases(lines: list[tuple[int, str]]) -> int:
+    return mode(len(_PHRASE.findall(line)) for _, line in lines)
+
+
+def _spaced_cells(line: str, titles: list[re.Match[str]], is_aligned: bool) -> list[str]:
+    phrases, words = list(_PHRASE.finditer(line)), _WORD.findall(line)
+    if len(phrases) == len(titles):
+        return [phrase[0] for phrase in phrases]
+    if is_aligned and (cells := _under_titles(phrases, titles)):
+        return cells
+    # The problem's name may be of several words.
+    spare = len(words) - len(titles)
+    if spare < 0:
+        raise InputError(
+            f"it has {len(words)} cells under {len(titles)} headings, and which are missing "
+            "cannot be told; write - in an unsolved cell"
+        )
+    return [" ".join(words[: spare + 1]), *words[spare + 1 :]]
+
+
+def _under_titles(phrases: list[re.Match[str]], titles: list[re.Match[str]]) -> list[str]:
+    """A row with blank cells, if each of the others stands under just one heading."""
+    name, *figures = phrases
+    cells = [name[0], *("" for _ in titles[1:])]
+    if name.end() > titles[1].start():
+        return []
+    for phrase in figures:
+        above = [
+            index
+            for index, title in enumerate(titles)
+            if title.start() < phrase.end() and phrase.start() < title.end()
+        ]
+        if len(above) != 1 or cells[above[0]]:
+            return []
+        cells[above[0]] = phrase[0]
+    return cells
+
+
+def _is_time(word: str) -> bool:
+    return bool(re.fullmatch(r"[\d.,]+ ?s?", word) or _UNSOLVED.fullmatch(word.lower()))
 
 
 def _names(row: ProblemRow) -> set[str]:

@@ -23,7 +23,7 @@ def read_grid(
     shown = verdict.about(_select_problems([r for r in records if r.label in labels], problems))
     if hidden := len(verdict.faulty) - len(shown.faulty):
         warnings.append(f"Not selected, but wrong or in error: {counted(hidden, 'run')}.")
-    return Grid(shown, labels), warnings
+    return Grid(shown, labels, selection.earlier), warnings
 
 
 def _select_labels(records: Iterable[Record], lists: Sequence[str]) -> list[str]:

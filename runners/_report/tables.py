@@ -1,22 +1,20 @@
-"""The main table, with a row for each problem and a column for each model."""
+"""Every table of a report. Each function makes one from the grid, and an empty one is left out."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from itertools import compress
-from operator import attrgetter, itemgetter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from operator import attrgetter
 from statistics import fmean, median
-from typing import TextIO
 
 from models.backends.encoding import CONSTRAINT_COUNTS, VARIABLE_COUNTS
 from models.backends.sat.solvers import CARDINALITY_SOLVERS, SOLVER_TITLES
 from models.errors import InputError, unknown
 from models.model.solving import Status
-from runners._report.as_text import write_csv
-from runners._report.estimates import geometric_mean, interval_rule, tie_rule, ties_with_best
+from runners._report.estimates import RATIO_RULE, Ratio, ratio_between, ratio_of, winner
 from runners._report.grid import (
+    ANSWERS,
     MEASURED,
     SKIPPED,
     TIME,
@@ -24,11 +22,15 @@ from runners._report.grid import (
     Metric,
     ModelColumn,
     ProblemRow,
-    Repeats,
+    failure,
     grouped,
+    is_presolved,
+    is_solved,
+    is_wrong,
     par2,
-    par2_note,
     sat_mark,
+    shown_status,
+    solved_runs,
 )
 from runners._report.parts import (
     NO_FIGURE,
@@ -36,45 +38,75 @@ from runners._report.parts import (
     Cell,
     Table,
     count_cell,
-    duration,
     figure,
+    joined,
     listed,
+    p_value,
+    percent,
     shareable,
+    short_reason,
 )
-from runners._report.prose import NO_TOUR, short_reason
 from runners._report.published import Published
 from runners._store.agreement import Finding, Standing
 from runners._store.record import Record
 from runners._terminal.messages import counted
+
+# The main table, with a row for each problem and a column for each model.
 
 _SIGNS = {
     "/": "k/n: k of the n repeats were solved.",
     r"\(p\)": "(p): decided by presolve, before the model ran.",
     r"\(\d": "In parentheses: how far an unsolved run got.",
 }
-_NO_TOUR = (Standing.CERTIFIED, Standing.UNANIMOUS, Standing.EXPECTED)
+_MEANINGS = {
+    "infeasible": "there is no tour",
+    "gave-up": "stopped without an answer; a tour may still exist",
+    SKIPPED: "not run, after timeouts on smaller problems, and counted as a timeout",
+    "unconfirmed": "said to have no tour, with nothing else to support that",
+    NO_FIGURE.text: "the model did not record it",
+}
+_SUPPORTED = (Standing.CERTIFIED, Standing.UNANIMOUS, Standing.EXPECTED)
 
 
-def comparison_table(grid: Grid, metric: Metric, *, brief: bool) -> Table:
-    """A brief table leaves out the spread, and marks the least median alone."""
+def comparison_table(grid: Grid, metric: Metric, *, with_ranges: bool = False) -> Table:
     rows = []
     for row in grid.rows:
-        cells = [column.cells.get(row) for column in grid.columns]
-        # A model that always says infeasible is right now and then, and very quick about it.
-        pairs = zip(grid.columns, cells, strict=True)
-        credible = [runs for column, runs in pairs if row.finding.has_tour or not column.was_wrong]
-        best = _best(credible, metric, with_ties=not brief)
-        shown = [_measured(runs, metric, runs in best, brief) for runs in cells]
-        answer = "infeasible" if row.finding.standing in _NO_TOUR else row.finding.standing.value
-        rows.append([Cell(row.title), Cell(answer), *shown])
-    headers = ["problem", "answer", *(column.label for column in grid.columns)]
-    caption = f"{metric.title[:1].upper()}{metric.title[1:]} for each problem and model"
-    proof = "With an objective, solved means proved best." * any(
-        r.first.objective for r in grid.rows
-    )
-    notes = [*_legend(grid, rows, brief), proof, "" if brief else tie_rule(metric)]
+        best = best_model(grid, row, metric)
+        cells = [_measured(c, row, metric, c is best, with_ranges) for c in grid.columns]
+        standing = row.finding.standing
+        answer = "infeasible" if standing in _SUPPORTED else standing.value
+        rows.append([Cell(row.title), Cell(answer), *cells])
     name = "time" if metric == TIME else "metric"
-    return Table(name, caption, headers, rows, notes, (0, 1), solver_lines(grid))
+    caption = f"{metric.title[:1].upper()}{metric.title[1:]} for each problem and model"
+    if with_ranges:
+        name, caption = "range", f"{caption}: the median, and the range of the repeats"
+    headers = ["problem", "answer", *(column.label for column in grid.columns)]
+    solvers = [_solver(column) for column in grid.columns]
+    subheads = ["", "", *solvers] if len(set(solvers)) > 1 else []
+    lines = _solver_lines(grid, solvers)
+    return Table(name, caption, headers, rows, _legend(grid, rows, metric), (0, 1), lines, subheads)
+
+
+def best_model(grid: Grid, row: ProblemRow, metric: Metric) -> ModelColumn | None:
+    """The model that beats the others on this problem."""
+    if not grid.has_repeats:
+        return None
+    rivals = rivals_on(grid, row, metric)
+    return winner({column: metric.values(column.cells[row]) for column in rivals}, metric)
+
+
+def rivals_on(grid: Grid, row: ProblemRow, metric: Metric) -> list[ModelColumn]:
+    """The models that tried this problem, and whose figure can be believed."""
+    return [
+        column
+        for column in grid.columns
+        if row in column.medians(metric)
+        and column.has(metric)
+        and column.cells[row][0].status != Status.UNSUPPORTED
+        and not is_presolved(column.cells[row])
+        # A model that always says infeasible is right now and then, and very quick about it.
+        and (row.finding.has_tour or not column.was_wrong)
+    ]
 
 
 def with_published(table: Table, grid: Grid, published: Published | None) -> Table:
@@ -95,299 +127,326 @@ def with_published(table: Table, grid: Grid, published: Published | None) -> Tab
     return replace(
         table,
         headers=[*table.headers, *(f"{method} (other machine)" for method in published.methods)],
+        subheads=[*table.subheads, *("" for _ in published.methods)] if table.subheads else (),
         rows=[[*ours, *cells(row)] for ours, row in zip(table.rows, grid.rows, strict=True)],
         notes=[*table.notes, note],
     )
 
 
-def _best(cells: list[Repeats | None], metric: Metric, with_ties: bool) -> list[Repeats]:
-    # Where presolve decided, no model ran.
-    medians = {runs: runs.median(metric) for runs in cells if runs and not runs.presolved}
-    rivals = [runs for runs, median in medians.items() if median < math.inf]
-    if len(rivals) < 2:
-        return rivals
-    rivals.sort(key=medians.__getitem__)
-    if not with_ties:
-        return [runs for runs in rivals if medians[runs] == medians[rivals[0]]]
-    # Nothing can be told from a leader with unsolved repeats, so the runners-up must judge too.
-    samples = [runs.values(metric) for runs in rivals]
-    return [
-        runs
-        for place, runs in enumerate(rivals)
-        if all(ties_with_best(samples[place], ahead, metric) for ahead in samples[:place])
-    ]
-
-
-def _measured(runs: Repeats | None, metric: Metric, best: bool, brief: bool) -> Cell:
-    if runs is None:
+def _measured(
+    column: ModelColumn,
+    row: ProblemRow,
+    metric: Metric,
+    best: bool = False,
+    with_range: bool = False,
+) -> Cell:
+    if (runs := column.cells.get(row)) is None:
         return NOT_RUN
-    solved, repeats = sum(runs.solved), len(runs.records)
-    details = [f"{solved}/{repeats}"] if 0 < solved < repeats else []
-    details += ["(p)"] * (runs.presolved and runs.is_solved)
-    if runs.without_sat:
-        details.append(sat_mark([runs]))
-    if not runs.is_solved:
-        if not metric.is_time and not runs.wrong and (reached := runs.reached(metric)):
-            details.insert(0, f"({metric.show(reached)})")
-        return Cell(runs.failure, " ".join(details))
-    median = runs.median(metric)
-    if median == math.inf:
-        return replace(NO_FIGURE, detail=" ".join(details))
-    values = runs.values(metric)
-    if not brief and values[0] != values[-1]:
-        details.insert(0, f"[{metric.show(values[0])}–{metric.show(values[-1])}]")
+    middle, solved = column.medians(metric).get(row), len(solved_runs(runs))
+    presolved = is_presolved(runs)
+    details = []
+    if middle == math.inf:
+        if not metric.is_time and not is_wrong(runs) and (reached := metric.reached(runs)):
+            details.append(f"({metric.show(reached)})")
+    elif with_range and (values := metric.values(runs)) and values[0] != values[-1]:
+        details.append(f"[{metric.show(values[0])}–{metric.show(values[-1])}]")
+    if 0 < solved < len(runs):
+        details.append(f"{solved}/{len(runs)}")
+    if presolved and solved:
+        details.append("(p)")
+    if column.mark:
+        details.append(sat_mark(runs))
+    detail = " ".join(details).rstrip()
+    if middle is None:
+        return replace(NO_FIGURE, detail=detail)
+    if middle == math.inf:
+        return Cell(failure(runs), detail)
     # A bare number in a spreadsheet would pass for the model's own.
-    return Cell(metric.show(median), " ".join(details), best, None if runs.presolved else median)
+    return Cell(metric.show(middle), detail, best, None if presolved else middle)
 
 
-def _legend(grid: Grid, rows: list[list[Cell]], brief: bool) -> list[str]:
+def _legend(grid: Grid, rows: list[list[Cell]], metric: Metric) -> list[str]:
     texts = {cell.text for row in rows for cell in row[1:]}
     details = " ".join({cell.detail for row in rows for cell in row[2:]})
-    spread = "" if brief else ", then their range in brackets"
-    meanings = {
-        "gave-up": "stopped without an answer; a tour may still exist",
-        SKIPPED: "not run, after timeouts on smaller problems, and counted as a timeout",
-        "unconfirmed": "said to have no tour, with nothing else to support that",
-        NO_FIGURE.text: "the model did not record it",
-    }
-    return [
-        f"Median over the repeats{spread}; an unsolved run counts as infinite." * grid.has_repeats,
-        *(note for sign, note in _SIGNS.items() if re.search(sign, details)),
-        *(f"{word}: {meaning}." for word, meaning in meanings.items() if word in texts),
-    ]
+    what = f"Figures are {metric.title}"
+    if metric == TIME:
+        what = "CPU times in seconds" if metric.clock == "cpu" else "Times in seconds"
+    counts = {len(runs) for column in grid.columns for runs in column.cells.values()}
+    if counts == {1}:
+        notes = [f"{what}, from one run each: too few to say which is best."]
+    else:
+        notes = [f"{what}, the median of {counts.pop() if len(counts) == 1 else 'the'} repeats."]
+    notes += [note for sign, note in _SIGNS.items() if re.search(sign, details)]
+    if Status.TIMEOUT in texts and len({run.time_limit for run in grid.records}) == 1:
+        notes.append(f"timeout: over {grid.time_limit or math.inf:g} s.")
+    notes += [f"{word}: {meaning}." for word, meaning in _MEANINGS.items() if word in texts]
+    if any(row.first.objective for row in grid.rows):
+        notes.append("With an objective, solved means proved best.")
+    return notes
 
 
-# The ranking of the exact models.
+# The models: what each is, and how it did.
 
-
-_CLASSES = {True: ("ranking-tour", " with a tour"), False: ("ranking-no-tour", " without a tour")}
-
-
-@dataclass(frozen=True)
-class _Scores:
-    """A figure for each problem in turn. A time or a value is infinite where it is unsolved."""
-
-    label: str
-    wrong: int
-    par2: list[float]
-    times: list[float]
-    values: list[float]
-    mark: str
-
-
-def ranking_tables(grid: Grid, metric: Metric, baseline: ModelColumn | None) -> list[Table]:
-    """On all problems; and where they are mixed, on those with a tour and those without."""
-    shared = [row for row in grid.rows if all(row in column.cells for column in grid.exact)]
-    rows = (shared or grid.rows) if grid.exact else []
-    note = "The models have no problem in common; one that was not run counts as unsolved."
-    if shared:
-        left_out = counted(len(grid.rows) - len(shared), "problem")
-        note = f"Left out: {left_out} that not every model was run on." * (shared != grid.rows)
-    classes = {"ranking": ("", rows)}
-    for has_tour, (name, words) in _CLASSES.items():
-        classes[name] = words, [row for row in rows if row.finding.has_tour is has_tour]
-        if classes[name][1] == rows:
-            classes["ranking"], classes[name] = classes[name], ("", [])
-    return [
-        _ranking(name, words, members, grid, metric, baseline, note) if members else Table(name)
-        for name, (words, members) in classes.items()
-    ]
-
-
-def _ranking(
-    name: str,
-    words: str,
-    rows: list[ProblemRow],
-    grid: Grid,
-    metric: Metric,
-    baseline: ModelColumn | None,
-    note: str,
-) -> Table:
-    base = baseline.medians(rows, metric) if baseline else [math.inf] * len(rows)
-    scores = [_scores(column, rows, metric, grid.time_limit) for column in grid.exact]
-    placed = sorted((_line(own, base, metric) for own in scores), key=itemgetter(0))
-    lines = [cells for _, cells in placed]
-    if trusted := [own for own in scores if not own.wrong]:
-        best = grid.virtual_best(metric) if any(own.mark for own in trusted) else None
-        mark = _mark(best, rows) if best else trusted[0].mark
-        lines.append(_line(_virtual_best(trusted, mark), base, metric)[1])
-    any_wrong = len(trusted) < len(scores)
-
-    word = "speed-up" if metric.is_time else "gain"
-    headers = ["model", "solved", "PAR-2 (s)", *[f"median {metric.title}"] * (metric != TIME)]
-    headers += [word, "95% interval", "n", *["wrong"] * any_wrong]
-    notes = [note, "A problem is solved if most of its repeats are." * grid.has_repeats]
-    notes.append(par2_note(grid.time_limit))
-    if baseline:
-        notes.append(
-            f"The {word} is the geometric mean of the {metric.title.partition(' (')[0]} of "
-            f"{baseline.label} over the model's, on the n problems that both solved; its interval "
-            f"is from {interval_rule(len(rows))}."
-        )
-    notes.append("The virtual best takes the best model on each problem.")
-    if any_wrong:
-        notes.append("A model with a wrong answer comes last, and is no part of the virtual best.")
-    caption = f"Ranking of the exact models on {counted(len(rows), 'problem')}{words}"
-    caption += f", by {metric.title}" * (metric.title != TIME.title)
-    return Table(name, caption, headers, [line[: len(headers)] for line in lines], notes)
-
-
-def _scores(
-    column: ModelColumn, rows: list[ProblemRow], metric: Metric, limit: float | None
-) -> _Scores:
-    # A wrong answer on any problem counts, or a model that always says infeasible would win here.
-    wrong = sum(runs.wrong for runs in column.cells.values())
-    par2s = [par2(column.cells.get(row), limit) for row in rows]
-    times = column.medians(rows, TIME)
-    values = times if metric == TIME else column.medians(rows, metric)
-    return _Scores(column.label, wrong, par2s, times, values, _mark(column, rows))
-
-
-def _mark(column: ModelColumn, rows: list[ProblemRow]) -> str:
-    return sat_mark(filter(None, map(column.cells.get, rows)))
-
-
-def _virtual_best(scores: list[_Scores], mark: str) -> _Scores:
-    kinds = zip(*((own.par2, own.times, own.values) for own in scores), strict=True)
-    par2s, times, values = (list(map(min, zip(*kind, strict=True))) for kind in kinds)
-    return _Scores("virtual best", 0, par2s, times, values, mark)
-
-
-def _line(own: _Scores, base: list[float], metric: Metric) -> tuple[list[float], list[Cell]]:
-    """What decides a model's place, and its cells."""
-    times = [time for time in own.times if time < math.inf]
-    score = fmean(own.par2)
-    typical = median([value for value in own.values if value < math.inf] or [math.inf])
-    both = [pair for pair in zip(base, own.values, strict=True) if math.inf not in pair]
-    ratios = [max(theirs, metric.floor) / max(ours, metric.floor) for theirs, ours in both]
-    gain, interval = geometric_mean(ratios) if ratios else (0, [])
-    place = [-len(times), score, sum(times)]
-    cells = [Cell(own.label), replace(count_cell(len(times)), detail=own.mark), TIME.cell(score)]
-    if metric != TIME:
-        place = [-gain, typical, *place]
-        cells.append(metric.cell(typical))
-    cells.append(Cell(figure(gain), value=gain) if gain else NO_FIGURE)
-    cells.append(Cell("–".join(map(figure, interval))) if interval else NO_FIGURE)
-    return [bool(own.wrong), *place], [*cells, count_cell(len(both)), count_cell(own.wrong)]
-
-
-# The tables with a row for each model: what it is, and how it did.
-
-
+_NO_SOLVER, _NONE_CALLED, _NOT_RECORDED = "no solver", "none called", "not recorded"
 _NODES = Metric("nodes")
 
 
-def options_table(grid: Grid) -> Table:
-    rows = []
-    for column in grid.columns:
+def _solver(column: ModelColumn) -> str:
+    """A SAT solver is named only if it ran."""
+    first = column.first
+    if called := {run.sat_solver for run in column.records()} - {""}:
+        return shareable(", ".join(SOLVER_TITLES.get(name, name) for name in sorted(called)))
+    if column.mark:
+        return _NONE_CALLED
+    if first.solver:
+        return shareable(first.solver)
+    if first.program:
+        return "outside program"
+    return _NOT_RECORDED if first.solver_settings is None else _NO_SOLVER
+
+
+def _solver_lines(grid: Grid, solvers: list[str]) -> list[str]:
+    """What the head does not say: a solver that all share, and settings that are not its own."""
+    is_in_head = len(set(solvers)) > 1
+
+    def setup(pair: tuple[ModelColumn, str]) -> str:
+        column, solver = pair
         first = column.first
-        options = _options(column)
-        if not column.label.startswith(first.name):
-            options.insert(0, f"{first.name}:" if options else first.name)
-        kind = "exact" if first.exact else "heuristic"
-        texts = [column.label, kind, _solvers(column), " ".join(options) or "none"]
-        rows.append([Cell(shareable(text)) for text in texts])
-    headers = ["model", "kind", "solver", "options"]
-    return Table("models", "The models, with every option resolved", headers, rows, left=range(4))
+        if solver in (_NO_SOLVER, _NOT_RECORDED):
+            return ""
+        if solver == _NONE_CALLED or first.program:
+            return "" if is_in_head else solver.replace(_NONE_CALLED, "no SAT solver called")
+        if first.solver_settings is None:
+            return f"{solver} (settings not recorded)"
+        # Of a model that drives its solver itself, the options are all that is known.
+        settings = first.solver_settings if first.solver else " ".join(_options(column))
+        if settings:
+            return f"{solver} ({settings})"
+        return "" if is_in_head else f"{solver} (default settings)"
+
+    return [
+        shareable(f"{', '.join(column.label for column, _ in pairs)}: {words}")
+        for words, pairs in grouped(zip(grid.columns, solvers, strict=True), setup).items()
+        if words
+    ]
 
 
 def _options(column: ModelColumn) -> list[str]:
     return [f"{name}={value}" for name, value in column.first.options.items()]
 
 
-def _solvers(column: ModelColumn) -> str:
-    first = column.first
-    called = [run for run in column.records() if run.statistics.get("sat_calls") != 0]
-    used = {str(run.statistics["solver"]) for run in called if "solver" in run.statistics}
-    if not called or (_picks_solvers(column) and not used):
-        return "none called"
-    if first.solver and not _picks_solvers(column):
-        return first.solver
-    # A model that was stopped while building has not yet named its solver.
-    fallback = "not recorded" if "workers" in first.options else "none"
-    names = sorted(used) or [first.options.get("solver", fallback)]
-    return ", ".join(SOLVER_TITLES.get(name, name) for name in names)
-
-
-def _picks_solvers(column: ModelColumn) -> bool:
-    return "auto" in (column.first.name, column.first.options.get("solver"))
-
-
-def solver_lines(grid: Grid) -> list[str]:
-    """Each column's solver, and every setting that is not that solver's own default."""
-
-    def setup(column: ModelColumn) -> str:
-        solver, settings = _solvers(column), column.first.solver_settings
-        if solver.startswith("none"):
-            return "no solver" + solver.removeprefix("none")
-        if column.first.options.get("command", "none") != "none":
-            return solver
-        if settings is None:
-            return f"{solver} (settings not recorded)"
-        if not (column.first.solver or _picks_solvers(column)):
-            # The model drives its solver itself, so its options are all that is known.
-            return f"{solver} ({' '.join(_options(column)) or 'settings not recorded'})"
-        return f"{solver} ({settings or 'default settings'})"
-
-    return [
-        shareable(f"{', '.join(column.label for column in columns)}: {words}")
-        for words, columns in grouped(grid.columns, setup).items()
-    ]
-
-
-def model_paragraphs(grid: Grid) -> list[str]:
-    """How each model states the problem, in its own words."""
-    described = (column for column in grid.columns if column.first.description)
-    groups = grouped(described, lambda c: (c.first.name, c.first.description, c.first.citation))
-    paragraphs = []
-    for (name, description, citation), columns in groups.items():
-        labels = [column.label for column in columns if not column.label.startswith(name)]
-        source = f" Source: {citation.removesuffix('.')}." if citation else ""
-        paragraphs.append(
-            f"{name}{f' (as {listed(labels)})' * bool(labels)}: {description}{source}"
-        )
-    return list(map(shareable, paragraphs))
+def options_table(grid: Grid) -> Table:
+    rows = []
+    for column in grid.columns:
+        first, options = column.first, _options(column)
+        if not column.label.startswith(first.name):
+            options.insert(0, f"{first.name}:" if options else first.name)
+        kind = "exact" if first.exact else "heuristic"
+        texts = [column.label, kind, _solver(column), " ".join(options) or "none"]
+        rows.append([Cell(shareable(text)) for text in texts])
+    headers = ["model", "kind", "solver", "options"]
+    return Table("models", "The models, with every option resolved", headers, rows, left=range(4))
 
 
 def summary_table(grid: Grid) -> Table:
+    headers = ["model", "runs solved", "total time (s)", "solving share", "peak MB"]
     with_nodes = any(column.has(_NODES) for column in grid.columns)
     rows = []
     for column in grid.columns:
-        solved = [run for r in column.cells.values() for run in compress(r.records, r.solved)]
-        outcomes = Counter(status for runs in column.cells.values() for status in runs.statuses)
-        total = outcomes.total()
-        answers = outcomes.pop(Status.FOUND, 0) + outcomes.pop(Status.INFEASIBLE, 0)
-        rest = [f"{count:,} {status}" for status, count in outcomes.most_common()]
-        if answers > len(solved):
-            rest.append(f"{answers - len(solved):,} beside a wrong repeat")
-        nodes = [value for run in column.records() if (value := _NODES.of(run)) is not None]
-        texts = [
-            column.label,
-            f"{len(solved):,} of {total:,}",
-            duration(sum(run.time for run in solved)) if solved else "n/a",
-            figure(round(max(run.peak_mb for run in column.records()))),
-            *([figure(round(median(nodes))) if nodes else "n/a"] if with_nodes else []),
-            ", ".join(rest),
+        every = list(column.records())
+        solved = [run for runs in column.cells.values() for run in solved_runs(runs)]
+        solving = sum(run.solve_seconds for run in solved)
+        whole = solving + sum(run.build_seconds for run in solved)
+        cells = [
+            Cell(column.label),
+            Cell(f"{len(solved):,} of {len(every):,}", column.mark),
+            TIME.cell(sum(run.time for run in solved)) if solved else NO_FIGURE,
+            Cell(percent(solving, whole, 0), value=solving / whole) if whole else NO_FIGURE,
+            count_cell(round(max(run.peak_mb for run in every))),
         ]
-        cells = [Cell(text) for text in texts]
-        cells[1] = Cell(texts[1], sat_mark(column.cells.values()))
-        rows.append(cells)
-    headers = ["model", "runs solved", "their seconds", "peak MB"]
-    headers += [*["median nodes"] * with_nodes, "unsolved"]
-    return Table("summary", "The runs of each model", headers, rows, left=(0, len(headers) - 1))
+        if with_nodes:
+            nodes = _NODES.reached(every)
+            cells.append(NO_FIGURE if nodes is None else count_cell(round(nodes)))
+        unsolved = Counter(shown_status(run) for run in every if run.status not in ANSWERS)
+        if discredited := len(every) - len(solved) - unsolved.total():
+            unsolved["beside a wrong repeat"] = discredited
+        words = ", ".join(f"{count:,} {status}" for status, count in unsolved.most_common())
+        rows.append([*cells, Cell(words)])
+    headers += ["median nodes", "unsolved"] if with_nodes else ["unsolved"]
+    note = "Total time is of the solved runs. What was not spent on solving went into building."
+    caption = "The runs of each model"
+    return Table("summary", caption, headers, rows, [note], left=(0, len(headers) - 1))
 
 
-# Medians by family; and `--group-by`, with a row for each group of problems or of models.
+# The ranking of the exact models.
 
+_CLASSES = {True: ("ranking-tour", " with a tour"), False: ("ranking-no-tour", " without a tour")}
+
+
+def ranking_tables(grid: Grid, metric: Metric, baseline: ModelColumn | None) -> list[Table]:
+    """On all problems; and where they are mixed, on those with a tour and those without."""
+    if not grid.exact:
+        return []
+    shared = grid.shared_rows(grid.exact)
+    rows, notes = shared or grid.rows, []
+    if not shared:
+        notes = ["The models have no problem in common; one that was not run counts as unsolved."]
+    elif left_out := len(grid.rows) - len(shared):
+        notes = [f"Left out: {counted(left_out, 'problem')} that not every model was run on."]
+    classes = {"ranking": ("", rows)}
+    for has_tour, (name, words) in _CLASSES.items():
+        if members := [row for row in rows if row.finding.has_tour is has_tour]:
+            classes["ranking" if members == rows else name] = words, members
+    best = grid.virtual_best(metric)
+    tables = []
+    for name, (words, members) in classes.items():
+        caption = f"Ranking of the exact models on {counted(len(members), 'problem')}{words}"
+        if metric.title != TIME.title:
+            caption += f", by {metric.title}"
+        table = Table(name, caption, notes=notes)
+        tables.append(_ranking(table, grid, members, metric, baseline, best))
+    return tables
+
+
+def ranked(
+    grid: Grid,
+    columns: list[ModelColumn],
+    rows: list[ProblemRow],
+    metric: Metric,
+    baseline: ModelColumn | None,
+) -> list[ModelColumn]:
+    """By problems solved and PAR-2, or by the ratio of another metric. Wrong models come last."""
+
+    def place(column: ModelColumn) -> list[float]:
+        times = _finite_medians(column, rows, TIME)
+        order = [-len(times), _mean_par2(grid, [column], rows), sum(times)]
+        if metric != TIME:
+            ratio = baseline and ratio_between(baseline, column, rows, metric)
+            order = [-ratio.mean if ratio else 0, _typical(column, rows, metric), *order]
+        # A wrong answer on any problem counts, or always saying infeasible would win here.
+        return [column.was_wrong, *order]
+
+    return sorted(columns, key=place)
+
+
+def _ranking(
+    table: Table,
+    grid: Grid,
+    rows: list[ProblemRow],
+    metric: Metric,
+    baseline: ModelColumn | None,
+    best: ModelColumn | None,
+) -> Table:
+    trusted = [column for column in grid.exact if not column.was_wrong]
+    any_wrong = trusted != grid.exact
+    lines = []
+    for column in filter(None, [*ranked(grid, grid.exact, rows, metric, baseline), best]):
+        members = trusted if column is best else [column]
+        solved = set().union(*(member.solved for member in members)).intersection(rows)
+        mark = column.mark and sat_mark(run for row in rows for run in column.cells.get(row, ()))
+        cells = [Cell(column.label), replace(count_cell(len(solved)), detail=mark)]
+        cells.append(TIME.cell(_mean_par2(grid, members, rows)))
+        if metric != TIME:
+            cells.append(metric.cell(_typical(column, rows, metric)))
+        ratio = ratio_between(baseline, column, rows, metric) if baseline else None
+        cells += _ratio_cells(ratio, is_tested=column is not baseline)
+        if any_wrong:
+            cells.append(count_cell(sum(map(is_wrong, column.cells.values()))))
+        lines.append(cells)
+
+    word = "speed-up" if metric.is_time else "ratio"
+    headers = ["model", "solved", "PAR-2 (s)"]
+    if metric != TIME:
+        headers.append(f"median {metric.title}")
+    headers += [word, "95% interval", "p", "n"]
+    notes = [*table.notes, _par2_note(grid)]
+    if grid.has_repeats:
+        notes.append("A problem is solved if most of its repeats are.")
+    if baseline:
+        what = "The speed-up is the ratio of" if metric.is_time else "The ratio is of"
+        notes.append(f"{what} the {metric.noun} of {baseline.label} to the model's, on n problems.")
+        notes.append(RATIO_RULE)
+    if best:
+        notes.append("The virtual best takes the best model on each problem.")
+    if any_wrong:
+        headers.append("wrong")
+        notes.append("A model with a wrong answer comes last, and is no part of the virtual best.")
+    return replace(table, headers=headers, rows=lines, notes=notes)
+
+
+def _ratio_cells(ratio: Ratio | None, is_tested: bool) -> list[Cell]:
+    """The ratio, its interval, p, and the number of problems."""
+    if ratio is None:
+        return [NO_FIGURE, NO_FIGURE, NO_FIGURE, count_cell(0)]
+    interval, p = NO_FIGURE, NO_FIGURE
+    if is_tested and ratio.interval and ratio.p is not None:
+        interval = Cell("–".join(map(figure, ratio.interval)))
+        p = Cell(p_value(ratio.p), value=ratio.p)
+    return [Cell(figure(ratio.mean), value=ratio.mean), interval, p, count_cell(ratio.n)]
+
+
+def _finite_medians(column: ModelColumn, rows: list[ProblemRow], metric: Metric) -> list[float]:
+    medians = column.medians(metric)
+    return [value for row in rows if (value := medians.get(row, math.inf)) < math.inf]
+
+
+def _typical(column: ModelColumn, rows: list[ProblemRow], metric: Metric) -> float:
+    return median(_finite_medians(column, rows, metric) or [math.inf])
+
+
+def _mean_par2(grid: Grid, columns: list[ModelColumn], rows: list[ProblemRow]) -> float:
+    """With the best of these models on each problem."""
+    limit = grid.time_limit
+    return fmean([min([par2(c.cells.get(row, []), limit) for c in columns]) for row in rows])
+
+
+def _par2_note(grid: Grid) -> str:
+    if grid.time_limit is None:
+        return "PAR-2 is the mean time of a run; with no time limit, it needs every run solved."
+    return f"PAR-2 is the mean time of a run, with {2 * grid.time_limit:g} s for each unsolved one."
+
+
+# Before and after: a model against its previous version.
+
+
+def before_after_table(grid: Grid, metric: Metric) -> Table:
+    changed = [(column.earlier, column) for column in grid.columns if column.earlier]
+    rows = []
+    for before, after in changed:
+        problems = grid.shared_rows([before, after])
+        lines = [_before_and_after(before, after, row, metric) for row in problems]
+        if ratio := ratio_between(before, after, problems, metric):
+            mean, interval, p, _ = _ratio_cells(ratio, is_tested=True)
+            lines.append([Cell(f"mean of {ratio.n:,}"), Cell(""), Cell(""), mean, interval, p])
+        rows += [[Cell(after.label), *line] for line in lines]
+    headers = ["model", "problem", "before", "after", "ratio", "95% interval", "p"]
+    notes = ["The ratio is before over after, so above 1 is an improvement.", RATIO_RULE]
+    caption = f"Before and after: {metric.title} of each changed model and its previous version"
+    if len(changed) == 1:
+        caption = f"Before and after: {metric.title} of {changed[0][1].label}"
+        return Table("before-after", caption, headers[1:], [row[1:] for row in rows], notes)
+    return Table("before-after", caption, headers, rows, notes, left=(0, 1))
+
+
+def _before_and_after(
+    before: ModelColumn, after: ModelColumn, row: ProblemRow, metric: Metric
+) -> list[Cell]:
+    old, new = (version.medians(metric).get(row, math.inf) for version in (before, after))
+    ratio = NO_FIGURE
+    if max(old, new) < math.inf:
+        value = ratio_of(old, new, metric)
+        ratio = Cell(figure(value), value=value)
+    figures = [_measured(version, row, metric) for version in (before, after)]
+    return [Cell(row.title), *figures, ratio, Cell(""), Cell("")]
+
+
+# Groups: medians by family; and `--group-by`, with a row for each group of problems or of models.
 
 _PROBLEM_KEYS = ("family", "instance", "vertices", "answer")
-_ANSWERS = {True: "tour", False: "no tour", None: "undecided"}
-_KEY = (
-    "In parentheses: problems solved, of those run.",
-    "The least of each row is marked, among those run on all of its problems.",
-)
+_ANSWER_WORDS = {True: "tour", False: "no tour", None: "undecided"}
+_GROUP_KEY = "In parentheses: problems solved, of those run."
 
-Group = list[tuple[ProblemRow, ModelColumn]]
+Place = tuple[ProblemRow, ModelColumn]
 
 
 def group_table(grid: Grid, lists: Sequence[str], metric: Metric) -> Table:
@@ -397,27 +456,30 @@ def group_table(grid: Grid, lists: Sequence[str], metric: Metric) -> Table:
         return Table("groups")
     columns = _columns_with(keys, grid)
     rest = {column: _name_without(keys[0], column, columns) for column in columns}
-    pairs = [(row, column) for row in grid.rows for column in columns if row in column.cells]
+    places = [(row, column) for row in grid.rows for column in columns if row in column.cells]
 
-    def across(pair: tuple[ProblemRow, ModelColumn]) -> str:
-        return _value(keys[1], *pair) if len(keys) > 1 else rest[pair[1]]
+    def across(place: Place) -> str:
+        return _key_value(keys[1], *place) if len(keys) > 1 else rest[place[1]]
 
-    headings = list(grouped(pairs, across))
-    rows, pooled = [], False
-    for down, line in grouped(pairs, lambda pair: _value(keys[0], *pair)).items():
+    headings = list(grouped(places, across))
+    rows, is_pooled, is_uneven = [], False, False
+    for down, line in grouped(places, lambda place: _key_value(keys[0], *place)).items():
         groups = grouped(line, across)
-        pooled |= any(len({column for _, column in group}) > 1 for group in groups.values())
-        cells = _group_cells(groups, len(dict(line)), metric, metric == TIME, grid.time_limit)
+        is_pooled |= any(len({column for _, column in group}) > 1 for group in groups.values())
+        is_uneven |= not _cover_the_same_problems(groups, metric)
+        cells = _group_cells(grid, groups, metric, by_par2=metric == TIME)
         rows.append([Cell(down), *(cells.get(heading, NOT_RUN) for heading in headings)])
 
-    left_out = [column.label for column in grid.columns if column not in columns]
-    notes = [
-        par2_note(grid.time_limit) if metric == TIME else "An unsolved problem counts as infinite.",
-        *_KEY,
-        "A model with a wrong answer is never marked." * any(c.was_wrong for c in columns),
-        "Models that differ in other ways are pooled." * pooled,
-        f"Left out, having no such option: {listed(left_out)}." * bool(left_out),
-    ]
+    notes = [_par2_note(grid) if metric == TIME else "An unsolved problem counts as infinite."]
+    notes.append(_GROUP_KEY)
+    if is_uneven:
+        notes.append("Nothing is marked in a row whose cells cover different problems.")
+    if any(column.was_wrong for column in columns):
+        notes.append("A model with a wrong answer is never marked.")
+    if is_pooled:
+        notes.append("Models that differ in other ways are pooled.")
+    if left_out := [column.label for column in grid.columns if column not in columns]:
+        notes.append(f"Left out, having no such option: {listed(left_out)}.")
     what = "PAR-2 (s)" if metric == TIME else f"Median {metric.title}"
     return Table("groups", f"{what} by {' and '.join(keys)}", [keys[0], *headings], rows, notes)
 
@@ -425,23 +487,23 @@ def group_table(grid: Grid, lists: Sequence[str], metric: Metric) -> Table:
 def family_table(grid: Grid, metric: Metric) -> Table:
     """It is left out where no family has two problems."""
     families = grouped(grid.rows, lambda row: shareable(row.first.family) or "none")
-    best = grid.virtual_best(metric)
+    if len(families) == len(grid.rows):
+        return Table("families")
+    best = grid.virtual_best(metric) if len(grid.exact) > 1 else None
     rows = []
-    for family, members in families.items() if len(families) < len(grid.rows) else ():
-        cells: dict[str, Cell] = {}
-        for columns in grid.columns, [best] if best else []:
-            pairs = [(row, column) for column in columns for row in members if row in column.cells]
-            groups = grouped(pairs, lambda pair: pair[1].label)
-            cells |= _group_cells(groups, len(members), metric, False, None)
-        shown = [cells.get(column.label, NOT_RUN) for column in grid.columns]
-        shown += [replace(cells.get(best.label, NOT_RUN), best=False)] if best else []
-        rows.append([Cell(family), *shown])
+    for family, members in families.items():
+        line = [Cell(family)]
+        for columns in [grid.columns, [best]] if best else [grid.columns]:
+            places = ((row, c) for c in columns for row in members if row in c.cells)
+            groups = grouped(places, lambda place: place[1].label)
+            cells = _group_cells(grid, groups, metric, by_par2=False)
+            line += [cells.get(column.label, NOT_RUN) for column in columns]
+        rows.append(line)
     headers = ["family", *(column.label for column in [*grid.columns, best] if column)]
-    notes = [
-        "The median over a family's problems, in which an unsolved one counts as infinite.",
-        *_KEY,
-        "The virtual best takes the best exact model on each problem." * bool(best),
-    ]
+    notes = ["The median over a family's problems, in which an unsolved one counts as infinite."]
+    notes.append(_GROUP_KEY)
+    if best:
+        notes.append("The virtual best takes the best exact model on each problem.")
     return Table("families", f"Median {metric.title} by family", headers, rows, notes)
 
 
@@ -460,9 +522,9 @@ def _columns_with(keys: list[str], grid: Grid) -> list[ModelColumn]:
     return columns
 
 
-def _value(key: str, row: ProblemRow, column: ModelColumn) -> str:
+def _key_value(key: str, row: ProblemRow, column: ModelColumn) -> str:
     if key == "answer":
-        return _ANSWERS[row.finding.has_tour]
+        return _ANSWER_WORDS[row.finding.has_tour]
     if key in _PROBLEM_KEYS:
         return shareable(str(getattr(row.first, key))) or "none"
     return shareable(column.first.name if key == "model" else column.first.options[key])
@@ -483,31 +545,48 @@ def _name_without(key: str, column: ModelColumn, columns: list[ModelColumn]) -> 
 
 
 def _group_cells(
-    groups: dict[str, Group], problems: int, metric: Metric, by_par2: bool, limit: float | None
+    grid: Grid, groups: dict[str, list[Place]], metric: Metric, by_par2: bool
 ) -> dict[str, Cell]:
-    cells, rivals = {}, {}
-    for name, group in groups.items():
-        members = [column.cells[row] for row, column in group]
-        solved = sum(runs.is_solved for runs in members)
+    """One row. The star goes by the usual rule, with each repeat of a whole group as one sample."""
+
+    def score(cells: list[list[Record]]) -> float:
         if by_par2:
-            value = fmean(par2(runs, limit) for runs in members)
-        else:
-            value = median([r.median(metric) for r in members if not r.lacks(metric)] or [math.inf])
-        if any(runs.wrong for runs in members):
+            return fmean([par2(runs, grid.time_limit) for runs in cells])
+        return median([m for runs in cells if (m := metric.median(runs)) is not None] or [math.inf])
+
+    row, samples = {}, {}
+    for name, group in groups.items():
+        cells = [column.cells[problem] for problem, column in group]
+        solved = sum(problem in column.solved for problem, column in group)
+        value = score(cells)
+        is_trusted = not any(column.was_wrong for _, column in group)
+        if not is_trusted and any(map(is_wrong, cells)):
             cell = Cell("wrong")
-        elif value == math.inf and any(runs.reached(metric) is not None for runs in members):
+        elif value == math.inf and any(metric.reached(runs) is not None for runs in cells):
             cell = Cell("∞")
         else:
             cell = metric.cell(value)
-        cells[name] = replace(
-            cell, detail=f"({solved:,}/{len(members):,}) {sat_mark(members)}".strip()
+        mark = sat_mark(run for runs in cells for run in runs)
+        row[name] = replace(cell, detail=f"({solved:,}/{len(cells):,}) {mark}".rstrip())
+        if grid.has_repeats and is_trusted and cell != NO_FIGURE:
+            repeats = zip(*cells, strict=False)
+            samples[name] = sorted(score([[run] for run in repeat]) for repeat in repeats)
+    best = winner(samples, metric)
+    if best is not None and _cover_the_same_problems(groups, metric):
+        row[best] = replace(row[best], best=True)
+    return row
+
+
+def _cover_the_same_problems(groups: dict[str, list[Place]], metric: Metric) -> bool:
+    """Each with the same weight, where models are pooled. A cell without a figure covers none."""
+    weights = set()
+    for group in groups.values():
+        counts = Counter(
+            row for row, column in group if column.has(metric) and row in column.medians(metric)
         )
-        # Neither lucky wrong answers nor easier problems may win the mark.
-        is_fair = len(dict(group)) == problems and not any(c.was_wrong for _, c in group)
-        if is_fair and solved and value < math.inf:
-            rivals[name] = value
-    least = min(rivals.values(), default=math.inf)
-    return {name: replace(cell, best=rivals.get(name) == least) for name, cell in cells.items()}
+        if total := counts.total():
+            weights.add(frozenset((row, count / total) for row, count in counts.items()))
+    return len(weights) < 2
 
 
 # The heuristics' success rates, over all starts or random ones. Chosen starts give no rate.
@@ -531,26 +610,28 @@ def fair_starts(grid: Grid) -> dict[str, list[ProblemRow]]:
 
 
 def success_table(grid: Grid) -> Table:
-    groups = fair_starts(grid) if grid.heuristics else {}
-    every = [row for members in groups.values() for row in members]
-    undecided = any(row.finding.has_tour is None for row in every)
-    rows = []
-    for title, members in [*groups.items(), *[("all", every)] * (len(groups) > 1)]:
-        answers = [row.finding.has_tour for row in members]
-        counts = [len(members), answers.count(True), *[answers.count(None)] * undecided]
-        rates = [_rate(column, members) for column in grid.heuristics]
-        rows.append([Cell(title), *map(count_cell, counts), *rates])
-    headers = ["problem", "starts", "with a tour", *["undecided"] * undecided]
-    headers += [column.label for column in grid.heuristics]
+    groups = list(fair_starts(grid).items()) if grid.heuristics else []
+    every = [row for _, members in groups for row in members]
+    if len(groups) > 1:
+        groups.append(("all", every))
+    counts: dict[str, bool | None] = {"with a tour": True}
     notes = [
         "Runs that found a tour, of the runs from starts that have one. The starts are all that "
         "there are, or were drawn at random. One closed tour shows that every start has a tour."
     ]
-    if undecided:
+    if any(row.finding.has_tour is None for row in every):
+        counts["undecided"] = None
         notes.append(
             "A range is low if every undecided start has a tour, and high if none has; an exact "
             "model in the comparison can decide them."
         )
+    rows = []
+    for title, members in groups:
+        answers = [row.finding.has_tour for row in members]
+        numbers = [len(members), *map(answers.count, counts.values())]
+        rates = [_rate(column, members) for column in grid.heuristics]
+        rows.append([Cell(title), *map(count_cell, numbers), *rates])
+    headers = ["problem", "starts", *counts, *(column.label for column in grid.heuristics)]
     return Table("success", "Success rates of the heuristics", headers, rows, notes)
 
 
@@ -568,86 +649,83 @@ def _rate(column: ModelColumn, rows: list[ProblemRow]) -> Cell:
     # A model that was run from only some of the starts has no fair sample.
     if not all(row in column.cells for row in rows):
         return NO_FIGURE
-    if {s for row in rows for s in column.cells[row].statuses} == {Status.UNSUPPORTED}:
+    if {run.status for row in rows for run in column.cells[row]} == {Status.UNSUPPORTED}:
         return Cell(Status.UNSUPPORTED.value)
-    sure = [s for row in rows if row.finding.has_tour for s in column.cells[row].solved]
-    doubtful = sum(len(column.cells[row].records) for row in rows if row.finding.has_tour is None)
-    found, least, most = sum(sure), len(sure), len(sure) + doubtful
-    if not most:
+    sure = [column.cells[row] for row in rows if row.finding.has_tour]
+    doubtful = sum(len(column.cells[row]) for row in rows if row.finding.has_tour is None)
+    found, least = sum(len(solved_runs(runs)) for runs in sure), sum(map(len, sure))
+    if not (most := least + doubtful):
         return NO_FIGURE
     if found and doubtful:
-        rates = f"{_percent(found, most)}–{_percent(found, least)}"
+        rates = f"{percent(found, most)}–{percent(found, least)}"
         return Cell(rates, f"({found:,}/{least:,}–{most:,})")
-    return Cell(_percent(found, most), f"({found:,}/{most:,})", value=found / most)
-
-
-def _percent(found: int, tried: int) -> str:
-    percent = 100 * found / tried
-    # Rounding must not turn a rare failure into 100%.
-    return f"{min(max(percent, 0.1), 99.9) if 0 < found < tried else percent:.1f}%"
+    return Cell(percent(found, most), f"({found:,}/{most:,})", value=found / most)
 
 
 # For problems with an objective: each model's best value, its bound, and the gap between.
 
 
-def median_run(runs: Repeats) -> Record:
+def median_run(runs: list[Record]) -> Record:
     """By value, then by bound, then by time. Of two in the middle, the worse."""
 
     def badness(run: Record) -> tuple[float, float, float]:
         value = math.inf if run.value is None else run.cost(run.value)
         return value, math.inf if run.bound is None else -run.cost(run.bound), run.time
 
-    return sorted(runs.records, key=badness)[len(runs.records) // 2]
+    return sorted(runs, key=badness)[len(runs) // 2]
 
 
 def value_table(grid: Grid) -> Table:
     rows = []
-    for row in grid.rows:
+    for row in (row for row in grid.rows if row.first.objective):
         for column in grid.columns:
-            if row.first.objective and (runs := column.cells.get(row)):
-                value, *rest = _figures(runs)
-                best = value.value is not None and value.value == row.finding.value
-                outcome = Cell("proved best" if runs.is_solved else runs.failure, sat_mark([runs]))
-                if runs.is_solved and not row.finding.has_tour:
-                    outcome = replace(outcome, text="infeasible")
+            if runs := column.cells.get(row):
+                answer = "proved best" if row.finding.has_tour else "infeasible"
+                outcome = Cell(answer if is_solved(runs) else failure(runs), sat_mark(runs))
                 names = Cell(row.title), Cell(column.label)
-                rows.append([*names, replace(value, best=best), *rest, outcome])
+                rows.append([*names, *_value_cells(runs, row.finding), outcome])
     headers = ["problem", "model", "value", "bound", "gap", "found after (s)", "outcome"]
     notes = [
         "The value is the best checked tour's turns or crossings, or its moves for the longest.",
-        "The best known is marked. The bound is the model's own word that no tour does better.",
+        "(best): no run found a better one.",
+        "The bound is the model's own word that no tour does better.",
         "The gap is their difference over the larger. Found after: wall time to that tour.",
-        "The figures are those of the repeat with the median value." * grid.has_repeats,
     ]
+    if grid.has_repeats:
+        notes.append("The figures are those of the repeat with the median value.")
     return Table("values", "Best values and bounds", headers, rows, notes, left=(0, 1, 6))
 
 
-def _figures(runs: Repeats) -> list[Cell]:
-    if runs.wrong:
+def _value_cells(runs: list[Record], finding: Finding) -> list[Cell]:
+    if is_wrong(runs):
         return [NO_FIGURE] * 4
     run = median_run(runs)
     value, bound = (NO_FIGURE if n is None else count_cell(n) for n in (run.value, run.bound))
+    if run.value is not None and run.value == finding.value:
+        value = replace(value, detail="(best)")
     gap = NO_FIGURE
     if run.value is not None and run.bound is not None:
-        share = abs(run.value - run.bound) / max(run.value, run.bound, 1)
-        # Rounding must not close a gap.
-        gap = Cell(f"{max(share, 0.001) if share else 0:.1%}", value=share)
+        difference, larger = abs(run.value - run.bound), max(run.value, run.bound, 1)
+        gap = Cell(percent(difference, larger), value=difference / larger)
     return [value, bound, gap, TIME.cell(run.history[-1][0]) if run.history else NO_FIGURE]
 
 
 # Formula sizes, search effort, build against solve time, and peak memory.
 
-
-_MOST_ROWS = 500
+_MOST_RESOURCE_ROWS = 500
 _PHASES = [Metric("build_seconds"), Metric("solve_seconds")]
 
 
 def resource_tables(grid: Grid) -> list[Table]:
+    solvers = {run.sat_solver for run in grid.records}
+    notes = []
+    if native := [SOLVER_TITLES[name] for name in CARDINALITY_SOLVERS if name in solvers]:
+        notes = [f"Under {' and '.join(native)}, a cardinality constraint counts as one clause."]
     return [
-        _table(grid, "size", "Formula size", _size, _size_note(grid)),
-        _table(grid, "effort", "Search effort", _effort),
-        _table(grid, "phases", "Build time / solve time (wall clock, s)", lambda _: _PHASES),
-        _table(grid, "memory", "Peak memory (MB)", lambda _: [Metric("peak_mb")]),
+        _resources(Table("size", "Formula size", notes=notes), grid, _size),
+        _resources(Table("effort", "Search effort"), grid, _effort),
+        _resources(Table("phases", "Build time / solve time (s)"), grid, lambda _: _PHASES),
+        _resources(Table("memory", "Peak memory (MB)"), grid, lambda _: [Metric("peak_mb")]),
     ]
 
 
@@ -659,53 +737,43 @@ def _size(column: ModelColumn) -> list[Metric]:
     return _first_of(column, *VARIABLE_COUNTS) + _first_of(column, *CONSTRAINT_COUNTS)
 
 
-def _size_note(grid: Grid) -> str:
-    solvers = {record.statistics.get("solver") for record in grid.records}
-    names = [SOLVER_TITLES[name] for name in CARDINALITY_SOLVERS if name in solvers]
-    note = f"Under {' and '.join(names)}, a cardinality constraint counts as one clause."
-    return note if names else ""
-
-
 def _effort(column: ModelColumn) -> list[Metric]:
+    metrics = _first_of(column, "conflicts", "nodes", "decisions", "branches")
     rounds = Metric("rounds")
-    loops = any((rounds.of(record) or 0) > 1 for record in column.records())
-    return _first_of(column, "conflicts", "nodes", "decisions", "branches") + [rounds] * loops
+    if column.has(rounds) and any((rounds.of(run) or 0) > 1 for run in column.records()):
+        metrics.append(rounds)
+    return metrics
 
 
-def _table(
-    grid: Grid,
-    name: str,
-    caption: str,
-    metrics_of: Callable[[ModelColumn], list[Metric]],
-    note: str = "",
+def _resources(
+    table: Table, grid: Grid, metrics_of: Callable[[ModelColumn], list[Metric]]
 ) -> Table:
     columns = {column: own for column in grid.columns if (own := metrics_of(column))}
     if not columns:
-        return Table(name)
+        return table
     headers = [
-        c.label + f" ({' / '.join(m.title for m in own)})" * (own[0].name not in MEASURED)
+        c.label if own[0].name in MEASURED else f"{c.label} ({' / '.join(m.title for m in own)})"
         for c, own in columns.items()
     ]
     rows = [
         [Cell(row.title), *(_reached(c.cells.get(row), own) for c, own in columns.items())]
-        for row in grid.rows[:_MOST_ROWS]
+        for row in grid.rows[:_MOST_RESOURCE_ROWS]
     ]
-    notes = ["Median over the repeats." * grid.has_repeats, note]
+    notes = ["Median over the repeats.", *table.notes] if grid.has_repeats else [*table.notes]
     if len(grid.rows) > len(rows):
         notes.append(f"The first {len(rows):,} of {len(grid.rows):,} problems; runs.csv has all.")
     if any(cell.text.startswith("(") for row in rows for cell in row[1:]):
         notes.append("In parentheses: not solved, so as it stood when the run ended.")
-    return Table(name, caption, ["problem", *headers], rows, notes)
+    return replace(table, headers=["problem", *headers], rows=rows, notes=notes)
 
 
-def _reached(runs: Repeats | None, metrics: list[Metric]) -> Cell:
+def _reached(runs: list[Record] | None, metrics: list[Metric]) -> Cell:
     if runs is None:
         return NOT_RUN
-    values = [runs.reached(metric) for metric in metrics]
-    solved = runs.is_solved
-    mark = sat_mark([runs]) if runs.without_sat else ""
-    if runs.wrong or all(value is None for value in values):
-        return Cell(NO_FIGURE.text if solved else runs.failure, mark)
+    values = [metric.reached(runs) for metric in metrics]
+    solved, mark = is_solved(runs), sat_mark(runs)
+    if is_wrong(runs) or all(value is None for value in values):
+        return Cell(NO_FIGURE.text if solved else failure(runs), mark)
     pairs = zip(metrics, values, strict=True)
     text = " / ".join("n/a" if value is None else metric.show(value) for metric, value in pairs)
     if not solved:
@@ -715,26 +783,37 @@ def _reached(runs: Repeats | None, metrics: list[Metric]) -> Cell:
 
 # The answer to each problem, and the evidence for it.
 
+NO_TOUR = {
+    Standing.CERTIFIED: "Certified: a certificate was verified without the solver.",
+    Standing.UNANIMOUS: "Unanimous: models on different engines say so, without a proof.",
+    Standing.EXPECTED: "As expected: one method says so, and so does the experiment file.",
+    Standing.UNCONFIRMED: "Unconfirmed: nothing else supports the answer.",
+}
+
 
 def agreement_table(grid: Grid) -> Table:
     rows = []
     for row in grid.rows:
-        cells = {column.label: column.cells[row] for column in grid.columns if row in column.cells}
-        wrong = [label for label, runs in cells.items() if runs.wrong]
-        answered = sum(any(runs.solved) or _has_a_tour(runs) for runs in cells.values())
+        cells = {column: column.cells[row] for column in grid.columns if row in column.cells}
+        wrong = [column for column, runs in cells.items() if column.was_wrong and is_wrong(runs)]
+        answered = sum(
+            row in column.solved or any(run.status in ANSWERS or run.has_tour for run in runs)
+            for column, runs in cells.items()
+            if column not in wrong
+        )
         standing = row.finding.standing
         texts = [
             row.title,
             "no tour" if standing in NO_TOUR else standing.value,
             _evidence(row.finding),
             f"{answered} of {len(cells)}",
-            listed(wrong) or "none",
+            listed(column.label for column in wrong) or "none",
         ]
         rows.append([Cell(text) for text in texts])
     present = {row.finding.standing for row in grid.rows}
     notes = [meaning for standing, meaning in NO_TOUR.items() if standing in present]
     if notes:
-        notes.append("A model's repeats and option sets count as one method, as does presolve.")
+        notes.append("Methods are independent if they differ in both model and solving engine.")
     headers = ["problem", "answer", "evidence", "models that say so", "wrong"]
     caption = "The answer to each problem, and the evidence for it"
     return Table("agreement", caption, headers, rows, notes, left=(0, 1, 2, 4))
@@ -743,13 +822,12 @@ def agreement_table(grid: Grid) -> Table:
 def _evidence(finding: Finding) -> str:
     attempt = finding.certification
     if finding.standing is Standing.TOUR:
-        evidence = (
-            "checked: a closed tour, which serves every start" if finding.by_cycle else "checked"
-        )
+        evidence = "checked"
+        if finding.by_cycle:
+            evidence += ": a closed tour, which serves every start"
         if finding.value is not None:
-            proof = (
-                "a model proved it best" if finding.value == finding.bound else "not proved best"
-            )
+            is_best = finding.value == finding.bound
+            proof = "a model proved it best" if is_best else "not proved best"
             evidence += f", with the value {finding.value}; {proof}"
     elif attempt and attempt.certified:
         evidence = f"certified: {short_reason(attempt.detail)}"
@@ -757,6 +835,9 @@ def _evidence(finding: Finding) -> str:
         evidence = f"none; expected: {finding.expected}" if finding.expected else "none"
     elif len(finding.witnesses) == 1:
         evidence = f"{finding.standing}: {finding.witnesses[0]} alone"
+        if finding.echoes:
+            names = joined([*finding.witnesses, *finding.echoes])
+            evidence = f"{finding.standing}: {names}, not known to differ in engine"
     else:
         evidence = finding.standing.value
     if attempt and not attempt.certified:
@@ -764,49 +845,35 @@ def _evidence(finding: Finding) -> str:
     return shareable(f"{evidence}; CONFLICT: {finding.conflict}" if finding.conflict else evidence)
 
 
-def _has_a_tour(runs: Repeats) -> bool:
-    return not runs.wrong and any(run.has_tour for run in runs.records)
-
-
 # runs.csv, which is too long to be held as a `Table`.
 
-
-_MEASURES = ("seconds", "build_seconds", "solve_seconds", "cpu_seconds", "peak_mb")
-_FIELDS = ("problem_id", "instance", "family", "vertices", "name", "exact", "seed", "presolve")
-_FIELDS_AFTER = ("presolved", "skipped", "time_limit", "memory_limit", "jobs", "finished")
-_LATER_FIELDS = (
-    "clock",
-    "busy_share",
-    "without_sat",
-    "solver_settings",
-    "objective",
-    "value",
-    "bound",
+_FIELDS_BEFORE = (
+    *("seconds", "build_seconds", "solve_seconds", "cpu_seconds", "peak_mb", "problem_id"),
+    *("instance", "family", "vertices", "name", "exact", "seed", "presolve", "presolved"),
+    *("skipped", "time_limit", "memory_limit", "jobs", "finished"),
+)
+_FIELDS_AFTER = (
+    *("reason", "clock", "busy_share", "without_sat", "solver_settings", "objective", "value"),
+    *("bound", "engine", "program_version"),
 )
 
 
-def write_runs(stream: TextIO, grid: Grid) -> None:
-    """A line for each run. `status` is as judged, and `stored_status` as the run ended."""
-    names = (*_MEASURES, *_FIELDS, *_FIELDS_AFTER)
-    headers = ["problem", "model", "label", "repeat", "status", "stored_status", "evidence", *names]
-    headers += ["options", "reason", *_LATER_FIELDS]
+def run_lines(grid: Grid) -> Iterator[Sequence[object]]:
+    """A heading, and a line for each run. `status` is as judged, `stored_status` as it ended."""
+    headers = ["problem", "model", "label", "repeat", "status", "stored_status", "evidence"]
+    headers += [*_FIELDS_BEFORE, "options", *_FIELDS_AFTER]
     statistics = list(dict.fromkeys(name for run in grid.records for name in run.statistics))
-    headers += [f"statistic_{name}" if name in headers else name for name in statistics]
-    plain_fields = attrgetter(*names)
-    later_fields = attrgetter(*_LATER_FIELDS)
-    rows = (
-        [
-            *(row.title, run.model, column.label, run.repeat),
-            *(grid.verdict.status(run), run.status, row.finding.standing),
-            *plain_fields(run),
-            " ".join(f"{name}={value}" for name, value in run.options.items()),
-            run.reason if grid.verdict.status(run) == run.status else grid.verdict.reason(run),
-            *later_fields(run),
-            *map(run.statistics.get, statistics),
-        ]
-        for row in grid.rows
-        for column in grid.columns
-        if row in column.cells
-        for run in column.cells[row].records
-    )
-    write_csv(stream, headers, rows)
+    yield headers + [f"statistic_{name}" if name in headers else name for name in statistics]
+    before, after = attrgetter(*_FIELDS_BEFORE), attrgetter(*_FIELDS_AFTER)
+    pairs = zip(grid.records, grid.verdict.records, strict=True)
+    refuted = {id(judged): stored.status for judged, stored in pairs if judged is not stored}
+    options = {column: " ".join(_options(column)) for column in grid.columns}
+    for row in grid.rows:
+        for column in grid.columns:
+            for run in column.cells.get(row, ()):
+                yield [
+                    *(row.title, run.model, column.label, run.repeat),
+                    *(run.status, refuted.get(id(run), run.status), row.finding.standing),
+                    *(*before(run), options[column], *after(run)),
+                    *map(run.statistics.get, statistics),
+                ]

@@ -6,6 +6,7 @@ from pathlib import Path
 from runners._experiment.experiment_file import read_experiment
 from runners._report import as_image
 from runners._report.folder import write_report
+from runners._report.grid import Grid
 from runners._store.agreement import judge
 from runners._store.request import row_key
 from runners._store.store import open_store, read_certifications, read_store
@@ -26,8 +27,8 @@ def test_the_runs_are_read_and_reported(tmp_path, monkeypatch, capsys):
         ("3x3 closed from 1,3", "ties by roth", "gave-up", False),
     ]
     assert {(run.seed, run.time_limit, run.memory_limit) for run in records} == {(7, 1, 1000)}
-    monkeypatch.setattr(as_image, "save_images", lambda _, png, pdf: png.touch())
-    report = write_report(judge(records, read_certifications(FORMAT1)), tmp_path)
+    monkeypatch.setattr(as_image, "png_and_pdf", lambda _: (b"", b""))
+    report = write_report(Grid(judge(records, read_certifications(FORMAT1))), tmp_path)
     assert "No tour on 2 problems: 2 certified" in report.read_text(encoding="utf-8")
     assert not capsys.readouterr().err
 

@@ -1,0 +1,145 @@
+"""Fits a table to a page: lines up its numbers, wraps long names, and splits it into slices."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from wcwidth import width
+from wcwidth.textwrap import SequenceTextWrapper
+
+Lines = list[str]
+Measure = Callable[[str], float]
+
+_BREAK = re.compile(r"( +)|(?<=:)|(?<=[a-z]{3}-)(?=[a-z]{3})")
+_NUMBER = re.compile(r"(<?\d[\d,]*)(\.\d+)?%?([– ].*)?")
+# The widths at which a name on the left and a heading on the right are wrapped, in turn.
+_WRAPS = ((70, 40), (56, 24), (44, 16), (36, 14), (28, 14), (28, 8), (20, 8), (14, 6))
+_LONGEST_UNBROKEN_WORD = 18
+_ROWS_TO_JUDGE_BY = 100
+
+
+@dataclass(frozen=True)
+class Page:
+    """Its width and the gap between columns, in digits, and how wide a text is on it."""
+
+    width: float
+    gap: float
+    measure: Measure = width
+
+
+@dataclass(frozen=True)
+class Slice:
+    """Some of a table's columns, by index, and the lines of each of their cells."""
+
+    columns: list[int]
+    widths: list[float]
+    head: list[list[Lines]]
+    body: list[list[Lines]]
+
+
+def decimal_padding(column: Sequence[str]) -> list[str]:
+    """For each number, the digits that it lacks in front to line up with the rest at the point."""
+    wholes = [match[1] if match else "" for match in map(_NUMBER.fullmatch, column)]
+    longest = re.sub(r"\d", "0", max(wholes, key=len, default=""))
+    return [longest[: len(longest) - len(whole)] if whole else "" for whole in wholes]
+
+
+def height(rows: Sequence[Sequence[Lines]]) -> int:
+    return sum(max(map(len, row)) for row in rows)
+
+
+def fit(
+    head: Sequence[Sequence[str]], body: Sequence[Sequence[str]], sides: list[str], page: Page
+) -> list[Slice]:
+    """In as few lines as it can. Each slice is within the page, and starts with column 0."""
+    columns = [_Column(head, body, index, side, page) for index, side in enumerate(sides)]
+
+    def slices(rooms: tuple[int, int], rows: Sequence[Sequence[str]]) -> list[Slice]:
+        lines, widths = zip(*(column.wrapped(*rooms) for column in columns), strict=True)
+        return [
+            Slice(
+                own,
+                [widths[i] for i in own],
+                [[lines[i][row[i]] for i in own] for row in head],
+                [[lines[i][row[i]] for i in own] for row in rows],
+            )
+            for own in _split(widths, page)
+        ]
+
+    def cost(rooms: tuple[int, int]) -> int:
+        # A table in one piece is worth some more lines.
+        parts = slices(rooms, body[:_ROWS_TO_JUDGE_BY])
+        return sum(height(part.head) + height(part.body) + 6 for part in parts)
+
+    is_narrow = len(slices(_WRAPS[0], [])) == 1
+    return slices(_WRAPS[0] if is_narrow else min(_WRAPS, key=cost), body)
+
+
+class _Column:
+    def __init__(
+        self,
+        head: Sequence[Sequence[str]],
+        body: Sequence[Sequence[str]],
+        index: int,
+        side: str,
+        page: Page,
+    ) -> None:
+        self._side, self._page = side, page
+        headings, cells = ({row[index] for row in rows} for rows in (head, body))
+        self._widths = {text: page.measure(text) for text in headings | cells}
+        # Words stay whole unless they are very long, and so do figures.
+        whole = headings | cells if side == "left" and len(cells) < _ROWS_TO_JUDGE_BY else headings
+        words = (word for text in whole for word in _pieces(text))
+        self._least = min(max(map(page.measure, words), default=0), _LONGEST_UNBROKEN_WORD)
+        if side == "right":
+            self._least = max([self._least, *(self._widths[text] for text in cells)])
+
+    def wrapped(self, name_room: int, heading_room: int) -> tuple[dict[str, Lines], float]:
+        """The lines of each of its texts, and its width. Any two columns fit on the page."""
+        page = self._page
+        room = max(name_room if self._side == "left" else heading_room, self._least)
+        lines = {}
+        widest = 0.0
+        room = min(room, (page.width - page.gap) / 2)
+        for text, needed in self._widths.items():
+            lines[text] = [text] if needed <= room else wrap(text, room, page.measure)
+            widest = max(widest, needed if needed <= room else max(map(page.measure, lines[text])))
+        return lines, widest
+
+
+def _split(widths: Sequence[float], page: Page) -> list[list[int]]:
+    """As few slices as the page allows, and then as even as they can be."""
+
+    def fill(room: float) -> list[list[int]]:
+        slices = [[0]]
+        for index in range(1, len(widths)):
+            used = sum(widths[i] + page.gap for i in slices[-1])
+            if slices[-1][1:] and used + widths[index] > room:
+                slices.append([0])
+            slices[-1].append(index)
+        return slices
+
+    return min(map(fill, [*range(int(page.width)), page.width]), key=len)
+
+
+class _Wrapper(SequenceTextWrapper):
+    """textwrap, counting a Chinese character as two, and breaking a model's name at its parts."""
+
+    def _split(self, text: str) -> list[str]:
+        return _pieces(text)
+
+
+def _pieces(text: str) -> list[str]:
+    return list(filter(None, _BREAK.split(text)))
+
+
+def wrap(text: str, room: float, measure: Measure = width) -> Lines:
+    if measure(text) <= room:
+        return [text]
+    # The wrapper counts characters, and those of a page may be narrower or wider than a digit.
+    characters = int(room if measure is width else 1.3 * room)
+    while True:
+        lines = _Wrapper(max(characters, 2)).wrap(text) or [""]
+        if characters <= 2 or max(map(measure, lines)) <= room:
+            return lines
+        characters -= 1

@@ -22,6 +22,7 @@ _MARKERS = "os^Dv*PX<>ph"
 _DASHES = ("-", "--", "-.", ":", (0, (6, 1.5, 1, 1.5, 1, 1.5)))
 _DOUBTED = {"marker": "x", "markeredgecolor": "#d7191c", "markeredgewidth": 1.5, "markersize": 7}
 _STOPPED = {"marker": r"$\uparrow$", "markersize": 8, "markeredgewidth": 0.8}
+_FAINT = {"color": "0.82", "linewidth": 5, "zorder": 1.5}
 _LONGEST_NAME = 160
 _MOST_MARKERS = 20
 _MOST_VECTOR_POINTS = 2000
@@ -122,6 +123,8 @@ def _style(series: Series) -> dict[str, Any]:
         "linewidth": 1.2,
         "drawstyle": "steps-post" if series.stepped else "default",
     }
+    if series.faint:
+        return _FAINT
     if series.stopped:
         return style | _STOPPED
     return style | _DOUBTED if series.doubted else style

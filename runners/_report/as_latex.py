@@ -86,7 +86,7 @@ def _width(text: str) -> float:
 
 
 # At \footnotesize: A4 with 2 cm margins, the text of llncs, and one column of IEEEtran.
-_A4, _LLNCS, _COLUMN = (Page(digits, 1.5, _width) for digits in (112, 74.5, 62.5))
+_A4, _LLNCS, _COLUMN = Page(112, 2.5, _width), Page(74.5, 1.5, _width), Page(62.5, 1.5, _width)
 _FLOAT_LINES = 38
 # LaTeX holds only so many floats that it has not yet placed.
 _MOST_WAITING_FLOATS = 12
@@ -94,6 +94,13 @@ _MOST_WAITING_FLOATS = 12
 _RULES = r"""% It needs no package, and takes the rules of booktabs if that is loaded.
 \providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}%
 \providecommand{\bottomrule}{\hline}%"""
+_TABULAR = Template(r"""\begin{tabular}{$columns}
+\toprule
+$head
+\midrule
+$body
+\bottomrule
+\end{tabular}""")
 _FLOAT = Template(r"""\begin{table}
 \caption{$caption}$label
 \smallskip\centering\footnotesize\def\bfdefault{b}
@@ -147,6 +154,7 @@ class _Layout:
 
     def __init__(self, table: Table, page: Page) -> None:
         self._rows = table.rows
+        self._gap = rf"@{{\hspace{{{page.gap / 2:g}em}}}}"
         columns = zip(zip(*table.rows, strict=True), table.sides, strict=False)
         padding = [
             decimal_padding([cell.text if side == "right" else "" for cell in column])
@@ -190,14 +198,12 @@ class _Layout:
             ]
             for row in rows
         ]
-        head_lines, body_lines = (
-            [" & ".join(row) + r" \\" for row in part] for part in (head, body)
-        )
-        begin = (
-            rf"\begin{{tabular}}{{@{{}}l*{{{len(own.columns) - 1}}}{{@{{\hspace{{6pt}}}}l}}@{{}}}}"
-        )
-        lines = [begin, r"\toprule", *head_lines, r"\midrule", *body_lines, r"\bottomrule"]
-        return "\n".join([*lines, r"\end{tabular}"])
+        columns = f"@{{}}l*{{{len(own.columns) - 1}}}{{{self._gap}l}}@{{}}"
+        return _TABULAR.substitute(columns=columns, head=_rows(head), body=_rows(body))
+
+
+def _rows(rows: list[list[str]]) -> str:
+    return "\n".join(" & ".join(row) + r" \\" for row in rows)
 
 
 def _pages_of_rows(own: Slice) -> list[range]:
@@ -340,7 +346,7 @@ def _panel(panel: Panel, size: str) -> str:
     for guide in panel.guides:
         look = "gray, dashed" if guide.dashed else "gray"
         lines.append(rf"\draw[{look}] {_at(guide.start)} -- {_at(guide.end)};")
-    for series in panel.series:
+    for series in sorted(panel.series, key=lambda series: not series.faint):
         points = list(
             {(_grid_line(p[0], x), _grid_line(p[1], y)): p for p in series.points}.values()
         )
@@ -368,6 +374,8 @@ def _axis(name: str, axis: Axis) -> str:
 
 
 def _style(series: Series) -> str:
+    if series.faint:
+        return "black!18, line width=3pt, mark=none"
     index = series.style
     line = _DASHES[index % len(_DASHES)] if series.joined else "draw opacity=0"
     mark, look = _MARKS[index % len(_MARKS)], "solid, draw opacity=1"

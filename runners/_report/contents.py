@@ -85,7 +85,7 @@ def make_report(
         "Verdict and findings": [
             *prose.verdict_sentences(grid),
             *(f"Warning: {text}" for text in warnings),
-            " ".join(findings),
+            *findings,
         ],
         "Before and after": [*changed, changes],
         "Method": [prose.method_paragraph(grid, metric)],

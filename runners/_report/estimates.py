@@ -64,6 +64,10 @@ class Ratio:
     interval: tuple[float, float] | None = None
     p: float | None = None
 
+    def inverse(self) -> "Ratio":
+        interval = self.interval and (1 / self.interval[1], 1 / self.interval[0])
+        return Ratio(self.n, 1 / self.mean, interval, self.p)
+
     def shows_a_difference(self, metric: Metric) -> bool:
         margin = _MARGIN if metric.name in MEASURED else 0.0
         is_significant = self.p is not None and self.p < _SIGNIFICANCE

@@ -101,7 +101,8 @@ class Series:
     """An infinite y leaves a gap in the line. Series of one `style` share an entry in the key.
 
     The points of a `doubted` series rest on a model that was caught giving a wrong answer. Those
-    of a `stopped` one are no results: each is where a run used up its budget.
+    of a `stopped` one are no results: each is where a run used up its budget. A `faint` one is a
+    broad, pale line behind the others.
     """
 
     name: str
@@ -111,6 +112,7 @@ class Series:
     doubted: bool = False
     stepped: bool = False
     stopped: bool = False
+    faint: bool = False
 
 
 @dataclass(frozen=True)

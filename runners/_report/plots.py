@@ -148,13 +148,14 @@ def cactus_plot(medians: Medians) -> Plot:
         if budgets := sorted(medians.budgets[column].values()):
             curves.append(_stopped_series(column, style, enumerate(budgets, len(solved) + 1)))
     sentences = [
-        f"The problems that each model solved, in rising order of {title} (a cactus plot). "
-        "Lower and further right is better."
+        f"Cactus plot: the problems that each model solved, in rising order of "
+        f"{medians.metric.noun}. Lower and further right is better."
     ]
     best = medians.grid.virtual_best(medians.metric)
     # It is left out where it would lie on another curve.
     if best and medians.solved(best) not in map(medians.solved, columns):
-        curves.append(_model_series(best, len(columns), enumerate(medians.solved(best), 1)))
+        curve = _model_series(best, len(columns), enumerate(medians.solved(best), 1))
+        curves.append(replace(curve, faint=True))
         sentences.append("The virtual best takes the best exact model on each problem.")
     most = max(curve.points[-1][0] for curve in curves if curve.points)
     label = "problems" if any(curve.stopped for curve in curves) else "problems solved"

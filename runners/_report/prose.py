@@ -1,6 +1,7 @@
 """The sentences of a report: the verdict, the findings, the method, the models and the warnings."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -92,8 +93,8 @@ def _faults(grid: Grid) -> list[str]:
     return sentences
 
 
-def _titles(rows: list[ProblemRow], most: int = 8) -> str:
-    return listed((row.title for row in rows), most, "; ")
+def _titles(rows: list[ProblemRow]) -> str:
+    return listed((row.title for row in rows), 8, "; ")
 
 
 # The findings: who solved the most, who was best and by how much, and what is too close to say.
@@ -102,68 +103,76 @@ _MOST_NAMED = 3
 
 
 def findings(grid: Grid, metric: Metric, baseline: ModelColumn | None) -> list[str]:
+    """In short paragraphs. A model that gave a wrong answer is in none of them."""
     trusted = [column for column in grid.columns if not column.was_wrong]
-    sentences = []
-    if wrong := [column.label for column in grid.columns if column.was_wrong]:
-        sentences.append(f"These findings leave out {joined(wrong)}, for giving a wrong answer.")
-    rows = grid.shared_rows(trusted)
     if not trusted:
         return []
-    if not rows:
-        return [*sentences, "The models were run on different problems, and cannot be compared."]
-    sentences.append(_who_solved_most(grid, trusted, rows))
+    if not (rows := grid.shared_rows(trusted)):
+        return ["The models have no problem in common, so they are not compared."]
+    paragraphs = [_who_solved_most(grid, trusted, rows)]
     able = [c for c in trusted if c.has(metric) and not c.solved.isdisjoint(rows)]
     if len(able) > 1:
         first, second, *_ = ranked(grid, able, rows, metric, baseline)
-        sentences.append(_lead(first, second, rows, metric))
-        sentences += _problem_by_problem(grid, metric)
-    return list(filter(None, sentences))
+        paragraphs += [_lead(first, second, rows, metric), _problem_by_problem(grid, metric)]
+    return list(filter(None, paragraphs))
 
 
 def _who_solved_most(grid: Grid, columns: list[ModelColumn], rows: list[ProblemRow]) -> str:
     by_count = grouped(columns, lambda column: len(column.solved.intersection(rows)))
-    clauses = []
-    for count in sorted(by_count, reverse=True)[:8]:
-        names = joined(column.label for column in by_count[count])
-        clauses.append(f"{names} solved {f'{count:,}' if count else 'none'}")
+    counts = [
+        f"{count:,} by {joined(column.label for column in by_count[count])}"
+        for count in sorted(by_count, reverse=True)
+    ]
     which = "" if rows == grid.rows else " that every model was run on"
-    return f"Of the {counted(len(rows), 'problem')}{which}, {'; '.join(clauses)}."
+    sentence = f"Problems solved, of {len(rows):,}{which}: {listed(counts, 8, '; ')}."
+    if wrong := [column.label for column in grid.columns if column.was_wrong]:
+        sentence += f" Left out for a wrong answer: {joined(wrong)}."
+    return sentence
 
 
 def _lead(first: ModelColumn, second: ModelColumn, rows: list[ProblemRow], metric: Metric) -> str:
     ratio = ratio_between(second, first, rows, metric)
     if ratio is None:
         return ""
-    order = "problems solved and then mean time (PAR-2)" if metric == TIME else metric.noun
+    order = "problems solved and mean time (PAR-2)" if metric == TIME else metric.noun
     names = [f"{column.label} {column.mark}".rstrip() for column in (first, second)]
-    sentence = (
-        f"By {order}, {names[0]} comes first and {names[1]} second. On the "
-        f"{counted(ratio.n, 'problem')} that both solved, the ratio of the {metric.noun} of "
-        f"{second.label} to that of {first.label} is {_ratio_in_words(ratio)}"
-    )
-    if not ratio.shows_a_difference(metric):
-        return f"{sentence}{_no_evidence(ratio)}."
-    better = first if ratio.mean > 1 else second
-    return f"{sentence}: {better.label} is {'faster' if metric.is_time else 'better'} on them."
+    sentence = f"By {order}, {names[0]} comes first and {names[1]} second."
+    # The first may have solved more, and yet be behind on what both solved.
+    if ratio.mean < 1:
+        first, second = second, first
+        ratio = ratio.inverse()
+    if metric.is_time:
+        lead = f"{first.label} was {figure(ratio.mean)} times as fast as {second.label}"
+    else:
+        lead = f"{second.label} had {figure(ratio.mean)} times the {metric.noun} of {first.label}"
+    problems = counted(ratio.n, "problem")
+    return f"{sentence} On the {problems} that both solved, {lead}{_certainty(ratio, metric)}."
 
 
-def _problem_by_problem(grid: Grid, metric: Metric) -> list[str]:
+def _problem_by_problem(grid: Grid, metric: Metric) -> str:
     if not grid.has_repeats:
-        return ["Each run was made once, so no model is marked as the best on any one problem."]
+        return "Each run was made once, so on no single problem is a model shown to be the best."
     rows_of = grouped(grid.rows, lambda row: best_model(grid, row, metric))
-    sentences = [
-        f"{column.label} beats the others on {_titles(rows, _MOST_NAMED)}."
-        for column, rows in sorted(rows_of.items(), key=lambda pair: -len(pair[1]))
-        if column
-    ][: 2 * _MOST_NAMED]
-    ties = grouped(rows_of.get(None, []), lambda row: _unbeaten(grid, row, metric))
-    close = [(labels, rows) for labels, rows in ties.items() if len(labels) > 1]
-    close.sort(key=lambda pair: -len(pair[1]))
-    for labels, rows in close[:_MOST_NAMED]:
-        sentences.append(f"{joined(labels)} cannot be told apart on {_titles(rows, _MOST_NAMED)}.")
-    if rest := sum(len(rows) for _, rows in close[_MOST_NAMED:]):
-        sentences.append(f"Nor can the leaders on {counted(rest, 'more problem')}.")
-    return sentences
+    wins = [
+        (rows, f"{column.label} beats the others") for column, rows in rows_of.items() if column
+    ]
+    unbeaten = grouped(rows_of.get(None, []), lambda row: _unbeaten(grid, row, metric))
+    ties = [
+        (rows, f"{joined(labels)} cannot be told apart")
+        for labels, rows in unbeaten.items()
+        if len(labels) > 1
+    ]
+    sentences = []
+    for facts, the_rest in (wins, "another model does"), (ties, "other leaders cannot"):
+        facts.sort(key=lambda fact: -len(fact[0]))
+        for rows, words in facts[:_MOST_NAMED]:
+            problems = counted(len(rows), "problem")
+            if len(rows) <= _MOST_NAMED:
+                problems = " and on ".join(row.title for row in rows)
+            sentences.append(f"On {problems}, {words}.")
+        if rest := sum(len(rows) for rows, _ in facts[_MOST_NAMED:]):
+            sentences.append(f"On {rest:,} more, {the_rest}.")
+    return " ".join(sentences)
 
 
 def _unbeaten(grid: Grid, row: ProblemRow, metric: Metric) -> tuple[str, ...]:
@@ -193,28 +202,22 @@ def _change(grid: Grid, before: ModelColumn, after: ModelColumn, metric: Metric)
         return f"{sentence}no problem has the {metric.noun} of both versions."
     sentence += (
         f"on {counted(ratio.n, 'problem')}, the ratio of old {metric.noun} to new is "
-        f"{_ratio_in_words(ratio)}"
+        f"{figure(ratio.mean)}{_certainty(ratio, metric)}."
     )
     if before.was_wrong or after.was_wrong:
-        return f"{sentence}, but the {'new' if after.was_wrong else 'old'} version is wrong."
-    if not ratio.shows_a_difference(metric):
-        return f"{sentence}{_no_evidence(ratio)}."
-    return f"{sentence}: the new version is {'better' if ratio.mean > 1 else 'worse'}."
+        return f"{sentence} But the {'new' if after.was_wrong else 'old'} version is wrong."
+    if ratio.shows_a_difference(metric) and (new - old) * (ratio.mean - 1) >= 0:
+        return f"{sentence} The new version is {'better' if ratio.mean > 1 else 'worse'}."
+    return sentence
 
 
-def _ratio_in_words(ratio: Ratio) -> str:
+def _certainty(ratio: Ratio, metric: Metric) -> str:
     if ratio.interval is None or ratio.p is None:
-        return figure(ratio.mean)
+        return " (too few problems for an interval or a test)"
     p = p_value(ratio.p)
     test = f"p < {p[1:]}" if p.startswith("<") else f"p = {p}"
-    interval = "–".join(map(figure, ratio.interval))
-    return f"{figure(ratio.mean)} (95% interval {interval}, paired t-test {test})"
-
-
-def _no_evidence(ratio: Ratio) -> str:
-    if ratio.p is None:
-        return "; an interval and a test need five problems"
-    return ", which may be chance"
+    words = f" (95% interval {'–'.join(map(figure, ratio.interval))}, paired t-test {test})"
+    return words if ratio.shows_a_difference(metric) else f"{words}, which shows no difference"
 
 
 # The method, and the models.
@@ -342,7 +345,8 @@ def model_paragraphs(grid: Grid) -> list[str]:
         labels = [_label_as_typed(c) for c in columns if not c.label.startswith(name)]
         heading = f"{name} (as {listed(labels, 8, '; ')})" if labels else name
         source = f" Source: {citation.removesuffix('.')}." if citation else ""
-        paragraphs.append(shareable(f"{heading}: {description}{source}"))
+        words = re.sub(r'"([^"]*)"', r"“\1”", description + source)
+        paragraphs.append(shareable(f"{heading}: {words}"))
     return paragraphs
 
 

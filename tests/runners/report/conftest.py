@@ -9,7 +9,7 @@ from runners._report import as_image
 @pytest.fixture
 def without_plots(monkeypatch):
     """Drawing is most of a small report's time."""
-    monkeypatch.setattr(as_image, "save_images", lambda _, png, pdf: png.touch())
+    monkeypatch.setattr(as_image, "png_and_pdf", lambda _: (b"", b""))
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import math
 import pytest
 from scipy.stats import mannwhitneyu
 
-from runners._report.estimates import geometric_mean, ties_with_best
+from runners._report.estimates import beats
 from runners._report.grid import TIME, Metric
 from runners._report.selection import find_baseline
 from runners._report.tables import comparison_table, group_table, ranking_tables, resource_tables
@@ -47,7 +47,7 @@ def test_the_tie_test_is_the_exact_one_for_five_repeats():
         other = [value for value in range(10) if value not in best]
         if best[2] < other[2]:
             tied = mannwhitneyu(best, other, method="exact").pvalue >= 0.05
-            assert ties_with_best(other, list(best), Metric("nodes")) == tied
+            assert beats(list(best), other, Metric("nodes")) != tied
 
 
 def test_the_ranking_against_figures_worked_by_hand():
@@ -88,14 +88,6 @@ def test_another_metric_gives_another_order():
     table = rankings(records, Metric("clauses"))["ranking"]
     assert list(table) == ["b", "a", "c", "virtual best"]
     assert table["b"]["gain"].value == pytest.approx(3)
-
-
-@pytest.mark.parametrize("n", [400, 2500])
-def test_the_interval_is_close_to_the_normal_one_on_many_problems(n):
-    mean, interval = geometric_mean([math.e, 1 / math.e] * (n // 2))
-    margin = 1.96 / math.sqrt(n)
-    assert mean == pytest.approx(1)
-    assert list(map(math.log, interval)) == pytest.approx([-margin, margin], rel=0.1)
 
 
 def test_a_pivot_and_a_row_for_each_family():

@@ -7,46 +7,49 @@ script needs no `__main__` guard. Bad input raises `models.InputError` before an
 import os
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
-from models.catalog import DEFAULT_MODELS, with_more_options
+from models.catalog import with_more_options
 from models.errors import InputError
 from models.model.choice import Choice
 from models.model.declaration import Wanted
 from models.model.options import show_value
 from models.problem.graph import Ints
 from runners._api import inputs
-from runners._api.inputs import ModelLike, ProblemLike, with_keywords
+from runners._api.inputs import ModelLike, ProblemLike, TourLike, path_or_text, with_keywords
 from runners._api.results import (
     Answer,
     Certificate,
-    CertifyKeywords,
     Check,
-    CheckKeywords,
     Comparison,
     Count,
-    TourLike,
     Verification,
     answer_of,
     count_of,
-    path_or_text,
+    table_style,
 )
-from runners._experiment.campaign import Campaign
-from runners._experiment.plan import Member, Plan
-from runners._experiment.workers import LocalWorkers
+from runners._experiment import comparing
+from runners._experiment.experiment import experiments_from
+from runners._experiment.plan import Plan
 from runners._isolation.isolator import Isolator
+from runners._report.grid import Grid
 from runners._run.options import (
     COMPARISON_DEFAULTS,
+    CertifyKeywords,
+    CheckKeywords,
     CompareKeywords,
+    CountKeywords,
+    FormulaKeywords,
     ProblemKeywords,
     SolveKeywords,
     problem_options_from,
     run_settings_from,
 )
 from runners._run.search import Search
-from runners._store.store import open_store
+from runners._store.agreement import judge
+from runners._store.store import read_folders
 
 __all__ = [
     "Answer",
@@ -59,6 +62,8 @@ __all__ = [
     "check",
     "compare",
     "count",
+    "formula",
+    "load",
     "solve",
     "verify",
     "with_options",
@@ -85,9 +90,9 @@ def solve(
         return answer_of(search.problem, result, drawn)
 
 
-@with_keywords(SolveKeywords)
+@with_keywords(CountKeywords)
 def count(
-    problem: ProblemLike, model: ModelLike = "auto", **options: Unpack[SolveKeywords]
+    problem: ProblemLike, model: ModelLike = "auto", **options: Unpack[CountKeywords]
 ) -> Count:
     """The number of tours, through an exact model."""
     search = _search(problem, model, options)
@@ -95,27 +100,61 @@ def count(
         return count_of(search, search.many_tours(isolator, Wanted(number=True)))
 
 
-def _search(problem: ProblemLike, model: ModelLike, options: SolveKeywords) -> Search:
+def _search(problem: ProblemLike, model: ModelLike, options: CountKeywords) -> Search:
     asked = inputs.problem_from(problem, problem_options_from(options))
     return Search(asked, inputs.choice_from(model), options)
 
 
-@with_keywords(CompareKeywords, **COMPARISON_DEFAULTS, jobs=1)
+@with_keywords(CompareKeywords, fill_in=False, **COMPARISON_DEFAULTS, jobs=1)
 def compare(
-    problems: ProblemLike | Iterable[ProblemLike],
-    models: ModelLike | Iterable[ModelLike] = DEFAULT_MODELS,
+    problems: ProblemLike | Iterable[ProblemLike] | Mapping[str, ProblemLike] | None = None,
+    models: ModelLike | Iterable[ModelLike] | None = None,
     *,
+    experiment: str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
+    report: bool = False,
+    retry: str | Iterable[str] = (),
+    scheduler: str | None = None,
+    dry_run: bool = False,
+    format: str = "text",
+    metric: str = "seconds",
     **options: Unpack[CompareKeywords],
 ) -> Comparison:
-    """Every model on every problem. With `out`, runs are stored there and stored ones reused."""
-    asked = inputs.problems_from(problems, problem_options_from(options))
-    members = [Member(problem, problem.name) for problem in asked]
-    plan = Plan(members, inputs.choices_from(models), (options["seed"],), options)
-    show_progress = sys.stderr is not None and sys.stderr.isatty()
-    with open_store(None if out is None else Path(out).expanduser()) as store:
-        workers = LocalWorkers(plan.jobs or 1)
-        return Comparison(Campaign(plan, store).compare(workers, show_progress))
+    """Every model on every problem, with the options and the defaults of the command.
+
+    With `out`, runs are stored there and stored ones reused. The report is written only for
+    `report`, `full` or `explain`. A dry run prints its count, and returns no runs.
+    """
+    style = table_style(format)
+    statuses = comparing.statuses_in([retry] if isinstance(retry, str) else list(retry))
+    file = None if experiment is None else os.path.expanduser(experiment)
+    folder = None if out is None else Path(out).expanduser()
+    named = (
+        () if problems is None else inputs.problems_from(problems, problem_options_from(options))
+    )
+    chosen = () if models is None else inputs.models_from(models)
+    plans = list(map(Plan, experiments_from(named, chosen, options, file)))
+    comparing.check_metric(metric, plans)
+    if dry_run:
+        print(comparing.dry_run(plans, folder, statuses))
+        return Comparison(Grid(judge([])))
+    grid, metric = comparing.run_comparison(
+        plans,
+        folder,
+        experiment=file,
+        scheduler=scheduler,
+        retry=statuses,
+        metric=metric,
+        report=report,
+        show_progress=sys.stderr is not None and sys.stderr.isatty(),
+    )
+    return Comparison(grid, style, metric)
+
+
+def load(folder: str | os.PathLike[str], *more: str | os.PathLike[str]) -> Comparison:
+    """The runs that are stored in a folder, or in several, as `runners.report` shows them."""
+    verdict, selection = read_folders([Path(each).expanduser() for each in (folder, *more)])
+    return Comparison(Grid(verdict, earlier=selection.earlier))
 
 
 @with_keywords(ProblemKeywords)
@@ -165,6 +204,19 @@ def certify(
     return Certificate(
         attempt.certified, attempt.detail, None if folder is None else attempt.folder
     )
+
+
+@with_keywords(FormulaKeywords)
+def formula(problem: ProblemLike, model: ModelLike, **options: Unpack[FormulaKeywords]) -> Any:
+    """What `export` writes, as a `pysat.formula.CNF`. Its comments say what the variables mean."""
+    from runners._export import Export
+
+    asked = inputs.problem_from(problem, problem_options_from(options))
+    repeat = options["repeat"]
+    settings = run_settings_from({**options, "repeat": repeat or 0, "presolve": False})
+    export = Export(asked, inputs.choice_from(model), settings, options["one_based"], repeat)
+    with Isolator() as isolator:
+        return export.formula(isolator)
 
 
 def with_options(model: ModelLike, /, **options: object) -> Choice:

@@ -42,15 +42,15 @@ PUBLIC_MEMBERS = {
     "Positions": "chosen present",
     "Run": "built record seed wants_all",
     "Answer": "best bound history peak_mb reason seconds statistics status tour tours value walk",
-    "Count": "checked complete convention count reason status",
-    "Comparison": "agreed runs table",
+    "Count": "checked complete convention count counted_by reason status",
+    "Comparison": "agreed plots runs table",
     "Verification": "closed fault legal verdicts",
     "Check": "failed passed",
     "Certificate": "certified folder reason",
 }
 PUBLIC_FUNCTIONS = (
     "cnf_model cpsat_model mip_model tour_model "
-    "certify check compare count solve verify with_options"
+    "certify check compare count formula load solve verify with_options"
 )
 PUBLIC_EXCEPTIONS = "GaveUp InputError Unsupported"
 

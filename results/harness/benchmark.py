@@ -18,7 +18,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from models.problem.graph import Ints
 from runners._experiment.campaign import Campaign
-from runners._experiment.plan import Experiment, Family
+from runners._experiment.experiment import Experiment, Family
+from runners._experiment.plan import Plan
 from runners._experiment.workers import LocalWorkers
 from runners._isolation.isolator import START_METHOD_VARIABLE
 from runners._store.machine import this_machine
@@ -41,7 +42,7 @@ class TimedStore(Store):
 def overheads(method: str, model: str, runs: int) -> list[float]:
     """For each run, the time from one stored record to the next, less the run's own seconds."""
     os.environ[START_METHOD_VARIABLE] = method
-    plan = Experiment((Family(("3x4",)),), (model,), options={"repeats": runs + 1}).plan()
+    plan = Plan(Experiment((Family(("3x4",)),), (model,), options={"repeats": runs + 1}))
     with tempfile.TemporaryDirectory() as folder:
         store = TimedStore(Path(folder))
         campaign = Campaign(plan, store)

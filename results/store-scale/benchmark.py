@@ -23,7 +23,8 @@ from tabulate import tabulate
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT))
 
-from runners._experiment.experiment_file import read_experiment  # noqa: E402
+from runners._experiment.experiment import read_experiments  # noqa: E402
+from runners._experiment.plan import Plan  # noqa: E402
 from runners._isolation.isolator import Isolator  # noqa: E402
 from runners._isolation.processes import peak_mb  # noqa: E402
 from runners._run.checked_run import find_tour  # noqa: E402
@@ -44,7 +45,7 @@ random-starts = 50
 
 
 def fill(experiment: Path, out: Path) -> int:
-    plan = read_experiment(str(experiment)).plan()
+    plan = Plan(*read_experiments(str(experiment)))
     runs = list(plan.runs())
     with Isolator() as isolator:
         real = {

@@ -1,26 +1,23 @@
 """What `runners.api` returns. Each prints as its command would, in a notebook too."""
 
-import json
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
-from typing import Annotated, Any, TypedDict
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from models.errors import InputError, unknown
+from models.errors import unknown
 from models.formats.tours import format_tour, tour_as_list
 from models.model.solving import Status
 from models.problem.graph import Ints
-from models.problem.layouts import NumberedGraph
 from models.problem.problem import Problem
 from models.problem.reduction import counting_convention
-from runners._run.checked_run import MAX_SEED
-from runners._run.options import POSITIVE, Option, ProblemKeywords, whole
+from runners._report.contents import STYLES, grid_text, report_figures
+from runners._report.grid import Grid
 from runners._run.search import Search
-from runners._store.agreement import Verdict
 from runners._store.record import Record
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # The keys of `Comparison.runs`, which are a promise. A record holds more.
 _RUN_KEYS = (
@@ -82,6 +79,7 @@ class Count(Printed):
     """Unless it is `complete`, `count` is a lower bound, and `reason` says why.
 
     `checked` says that the checker saw each tour. A count by `frontier` lists none.
+    `counted_by` is the model on whose word the count is complete.
     """
 
     count: int
@@ -90,6 +88,7 @@ class Count(Printed):
     status: str
     reason: str | None
     checked: bool = True
+    counted_by: str = ""
 
     def __repr__(self) -> str:
         rest = (f"{name}={value!r}" for name, value in vars(self).items() if name != "count")
@@ -97,14 +96,22 @@ class Count(Printed):
 
     def __str__(self) -> str:
         why = self.convention if self.complete else f"{self.status}: {self.reason}"
-        return f"{count_in_words(self.count, self.complete)} ({why})"
+        return f"{count_in_words(self.count, self.complete)} ({why}), counted by {self.counted_by}"
 
 
 def count_of(search: Search, result: Record) -> Count:
     complete = result.status in (Status.FOUND, Status.INFEASIBLE)
     convention = counting_convention(search.problem)
     status = result.status.value
-    return Count(search.tours, complete, convention, status, result.reason, search.each_checked)
+    return Count(
+        search.tours,
+        complete,
+        convention,
+        status,
+        result.reason,
+        search.each_checked,
+        search.answered_by(result),
+    )
 
 
 def digits(number: int) -> str:
@@ -114,15 +121,16 @@ def digits(number: int) -> str:
 
 def count_in_words(tours: int, complete: bool) -> str:
     """Without separators, so that a script can read the number."""
-    words = f"{digits(tours)} tour{'s' * (tours != 1)}"
+    words = "1 tour" if tours == 1 else f"{digits(tours)} tours"
     return words if complete else f"at least {words}"
 
 
 class Comparison(Printed):
     """`runs` has a dictionary for each run. `agreed` says that none is wrong or an error."""
 
-    def __init__(self, verdict: Verdict) -> None:
-        self._verdict = verdict
+    def __init__(self, grid: Grid, format: str = "text", metric: str = "seconds") -> None:
+        self._grid, self._format, self._metric = grid, format, metric
+        verdict = grid.verdict
         self.agreed = verdict.exit_status == 0
         self.runs: list[dict[str, Any]] = [
             {key: getattr(record, key) for key in _RUN_KEYS}
@@ -131,14 +139,14 @@ class Comparison(Printed):
             for record in verdict.records
         ]
 
-    def table(self, format: str = "text") -> str:
-        """What `compare --format` prints: text, markdown, latex or csv."""
-        from runners._report.contents import STYLES, grid_text
-        from runners._report.grid import Grid
+    def table(self, format: str | None = None, metric: str | None = None) -> str:
+        """What `compare` prints with this `--format` and `--metric`."""
+        style = table_style(format or self._format)
+        return grid_text(self._grid, style, metric or self._metric).rstrip("\n")
 
-        if format not in STYLES:
-            raise unknown("format", str(format), STYLES)
-        return grid_text(Grid(self._verdict), format, "seconds").rstrip("\n")
+    def plots(self, metric: str | None = None) -> "dict[str, Figure]":
+        """The report's plots by name, as Matplotlib figures."""
+        return report_figures(self._grid, metric or self._metric)
 
     def __str__(self) -> str:
         return self.table()
@@ -147,23 +155,13 @@ class Comparison(Printed):
         return self.table("markdown")
 
 
-# What `verify`, `check` and `certify` take and return. A result is true if all is well.
+def table_style(format: str) -> str:
+    if format not in STYLES:
+        raise unknown("format", str(format), STYLES)
+    return format
 
 
-TourLike = str | os.PathLike[str] | Answer | Iterable[Any]
-
-
-class _LimitKeywords(TypedDict, total=False):
-    time_limit: Annotated[float | None, Option(POSITIVE, "in seconds")]
-    memory_limit: Annotated[float | None, Option(POSITIVE, "in MB")]
-
-
-class CheckKeywords(_LimitKeywords, total=False):
-    seed: Annotated[int, Option(whole(0, MAX_SEED), "of the cases and the model", default=0)]
-
-
-class CertifyKeywords(ProblemKeywords, _LimitKeywords):
-    pass
+# What `verify`, `check` and `certify` return. A result is true if all is well.
 
 
 @dataclass(frozen=True)
@@ -211,27 +209,3 @@ class Certificate(Printed):
 
     def __str__(self) -> str:
         return f"{'certified' if self.certified else 'not certified'}: {self.reason}"
-
-
-def path_or_text(tour: TourLike, problem: Problem | None) -> tuple[str, str | None]:
-    """A path; or a name for messages, and the tour as a file would have it."""
-    if isinstance(tour, os.PathLike):
-        return os.path.expanduser(tour), None
-    if isinstance(tour, str):
-        path = os.path.expanduser(tour)
-        is_path = os.path.exists(path) or not (set(tour) & set(" \n,>"))
-        return (path, None) if is_path else ("the text", tour)
-    steps: Any = (tour.tour or tour.best) if isinstance(tour, Answer) else tour
-    if not isinstance(steps, Iterable):
-        raise InputError("there is no tour to verify: give a path, a text, a grid or a list")
-    graph = problem.layout if problem else None
-    try:
-        steps = [step.tolist() if isinstance(step, np.ndarray) else step for step in steps]
-        if isinstance(graph, NumberedGraph) and not graph.shape:
-            # From a NetworkX graph's labels to what a file would call them.
-            in_files = NumberedGraph.known_as(graph, graph.numbers)
-            called = dict(zip(graph.known_as(graph.numbers), in_files, strict=True))
-            steps = [called.get(step, step) for step in steps]
-        return "the tour", json.dumps({"tour": steps}, ensure_ascii=False, default=int)
-    except (TypeError, ValueError):
-        raise InputError("a tour holds squares, step numbers or a graph's vertices") from None

@@ -2,14 +2,12 @@
 
 import argparse
 import os
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from models.errors import InputError, unknown
+from models.errors import InputError
 from models.formats.loading import ProblemOptions
-from models.model.choice import Choice
 from models.model.options import show_value
 from runners._run.checked_run import RunSettings
 from runners._run.options import (
@@ -23,8 +21,6 @@ from runners._run.options import (
     run_settings_from,
     whole,
 )
-from runners._store.record import Record
-from runners._terminal.messages import say
 
 
 def _flag_type(kind: Kind) -> Callable[[str], Any]:
@@ -92,28 +88,3 @@ def problem_options(arguments: argparse.Namespace) -> ProblemOptions:
 
 def run_settings(arguments: argparse.Namespace) -> RunSettings:
     return run_settings_from(vars(arguments))
-
-
-def check_metric(name: str, choices: Iterable[Choice]) -> None:
-    """Refuses a `--metric` that no run can record. A user's own model may record any."""
-    # Only a comparison needs the report's code.
-    from runners._report.grid import MEASURED, find_metric
-
-    with suppress(InputError):
-        find_metric(name, ())
-        return
-    models = [choice.model for choice in choices]
-    declared = [statistic for model in models for statistic in model.statistic_names]
-    if name.lower().replace("-", "_") not in declared and all(model.built_in for model in models):
-        raise unknown("metric", name, dict.fromkeys([*MEASURED, *declared]))
-
-
-def recorded_metric(name: str, records: Iterable[Record]) -> str:
-    """The metric's own name; or time, with a warning, if no run recorded it."""
-    from runners._report.grid import TIME, find_metric
-
-    try:
-        return find_metric(name, records).name
-    except InputError as error:
-        say(f"warning: no run recorded {name}, so the table shows times: {error}")
-        return TIME.name

@@ -9,12 +9,10 @@ from dataclasses import replace
 from queue import Empty, SimpleQueue
 
 from models.model.solving import Outcome, Status
-from runners._experiment.certifying import certify_infeasible
 from runners._experiment.plan import Plan, PlannedRun
 from runners._experiment.workers import Workers
 from runners._isolation.messages import Usage
 from runners._run.checked_run import record_of
-from runners._store.agreement import Verdict
 from runners._store.current_runs import reworded, standing_attempt
 from runners._store.machine import this_machine
 from runners._store.record import Record
@@ -26,12 +24,89 @@ from runners._terminal.progress_line import ProgressLine
 _WAKE_SECONDS = 0.1
 
 
-# Leaves out the larger problems of a family, once a model has timed out on smaller ones.
+class Campaign:
+    """`due` lists the runs that the store cannot answer. Making one changes nothing."""
+
+    def __init__(
+        self, plan: Plan, store: Store, retry: Collection[Status] = (), request_id: str = ""
+    ) -> None:
+        self.runs = list(plan.runs())
+        self._store = store
+        self._request = replace(plan.request, id=request_id)
+        self._skipper = Skipper(plan)
+        self._records: dict[RunKey, Record] = {}
+        self._running: dict[PlannedRun, float] = {}
+        self._endings: SimpleQueue[tuple[PlannedRun, Record | Exception]] = SimpleQueue()
+        again = {Status.ERROR, *retry}
+        self.due: list[PlannedRun] = []
+        for run in self._skipper.in_order(self.runs):
+            record = standing_attempt(store.attempts.get(run.key, ()), self._request)
+            # A stored skip stands only while the timeouts that caused it do.
+            if record and record.status not in again and self._still_holds(run, record):
+                self._keep(run, record)
+            else:
+                self.due.append(run)
+
+    def carry_out(self, workers: Workers, show_progress: bool = False) -> list[Record]:
+        """A record for each run of the plan, in its order. Closes the workers."""
+        meter = Meter(self.due, show_progress)
+        try:
+            waiting = deque(self.due)
+            while waiting or self._running:
+                slots = workers.slots()
+                while waiting and len(self._running) < slots:
+                    self._start(waiting.popleft(), workers, meter)
+                meter.update(self._running, slots)
+                # Waking up keeps the progress line alive, and lets Ctrl-C in on Windows.
+                with suppress(Empty):
+                    self._finish(*self._endings.get(timeout=_WAKE_SECONDS), meter)
+        except KeyboardInterrupt:
+            while not self._endings.empty():
+                self._finish(*self._endings.get(), meter)
+            raise
+        finally:
+            workers.close()
+            meter.close()
+        return [self._records[run.key] for run in self.runs]
+
+    def _still_holds(self, run: PlannedRun, record: Record) -> bool:
+        return not record.skipped or self._skipper.skips(run)
+
+    def _start(self, run: PlannedRun, workers: Workers, meter: "Meter") -> None:
+        if self._skipper.skips(run):
+            # A run that was really made, and is only being tried again, says more than a skip.
+            stored = standing_attempt(self._store.attempts.get(run.key, ()), self._request)
+            if stored:
+                self._keep(run, stored)
+            else:
+                self._add(run, self._skipper.record(run, workers.slots()))
+            meter.ended(run, 0.0)
+        else:
+            self._running[run] = time.monotonic()
+            workers.start(run, lambda run, ending: self._endings.put((run, ending)))
+
+    def _finish(self, run: PlannedRun, ending: Record | Exception, meter: "Meter") -> None:
+        if isinstance(ending, Exception):
+            raise ending
+        self._add(run, run.named(ending))
+        meter.ended(run, time.monotonic() - self._running.pop(run))
+
+    def _add(self, run: PlannedRun, record: Record) -> None:
+        if record.program and not record.pinned:
+            record = replace(record, request_id=self._request.id)
+        self._store.add_run(record)
+        self._keep(run, record.without_tours())
+
+    def _keep(self, run: PlannedRun, record: Record) -> None:
+        self._records[run.key] = reworded(record, run.row, run.column)
+        self._skipper.note(run, record)
 
 
 class Skipper:
+    """Leaves out the larger problems of a family, once a model has timed out on smaller ones."""
+
     def __init__(self, plan: Plan) -> None:
-        self._after = plan.skip_after
+        self._after: int | None = plan.options.get("skip_after")
         self._runs_per_cell = plan.runs_per_cell
         self._timeouts: Counter[tuple[RowKey, ColumnKey]] = Counter()
         self._sizes_missed: dict[tuple[str, ColumnKey], list[int]] = defaultdict(list)
@@ -59,9 +134,6 @@ class Skipper:
         usage = Usage(seconds, seconds if run.settings.limits.clock == "cpu" else 0.0, built=(0, 0))
         record = record_of(run.problem, run.settings, Outcome(Status.TIMEOUT, reason=reason), usage)
         return replace(run.named(record), machine=this_machine(), jobs=jobs, skipped=True)
-
-
-# How far a campaign has come: one live line on a terminal, and a line now and then in a log.
 
 
 def time_in_words(seconds: float) -> str:
@@ -112,86 +184,3 @@ class Meter:
         if self._shown and self._total:
             spent = time_in_words(time.monotonic() - self._began)
             say(f"{self._done.total():,}/{self._total:,} runs in {spent}")
-
-
-class Campaign:
-    """`due` lists the runs that the store cannot answer. Making one changes nothing."""
-
-    def __init__(self, plan: Plan, store: Store, retry: Collection[Status] = ()) -> None:
-        self.plan = plan
-        self.runs = list(plan.runs())
-        self._store = store
-        self._request = plan.request
-        self._skipper = Skipper(plan)
-        self._records: dict[RunKey, Record] = {}
-        self._running: dict[PlannedRun, float] = {}
-        self._endings: SimpleQueue[tuple[PlannedRun, Record | Exception]] = SimpleQueue()
-        again = {Status.ERROR, *retry}
-        self.due: list[PlannedRun] = []
-        for run in self._skipper.in_order(self.runs):
-            record = standing_attempt(store.attempts.get(run.key, ()), self._request)
-            # A stored skip stands only while the timeouts that caused it do.
-            if record and record.status not in again and self._still_holds(run, record):
-                self._keep(run, record)
-            else:
-                self.due.append(run)
-
-    def compare(self, workers: Workers, show_progress: bool = False) -> Verdict:
-        """Runs, certifies and judges. `compare` comes here, as a command and from Python."""
-        records = self.carry_out(workers, show_progress)
-        if self.plan.certify and self._store.folder:
-            certify_infeasible(self.plan, records, self._store.folder)
-        return self._store.judge(records)
-
-    def carry_out(self, workers: Workers, show_progress: bool = False) -> list[Record]:
-        """A record for each run of the plan, in its order. Closes the workers."""
-        meter = Meter(self.due, show_progress)
-        try:
-            self._store.add_request(self._request)
-            waiting = deque(self.due)
-            while waiting or self._running:
-                slots = workers.slots()
-                while waiting and len(self._running) < slots:
-                    self._start(waiting.popleft(), workers, meter)
-                meter.update(self._running, slots)
-                # Waking up keeps the progress line alive, and lets Ctrl-C in on Windows.
-                with suppress(Empty):
-                    self._finish(*self._endings.get(timeout=_WAKE_SECONDS), meter)
-        except KeyboardInterrupt:
-            while not self._endings.empty():
-                self._finish(*self._endings.get(), meter)
-            raise
-        finally:
-            workers.close()
-            meter.close()
-        return [self._records[run.key] for run in self.runs]
-
-    def _still_holds(self, run: PlannedRun, record: Record) -> bool:
-        return not record.skipped or self._skipper.skips(run)
-
-    def _start(self, run: PlannedRun, workers: Workers, meter: Meter) -> None:
-        if self._skipper.skips(run):
-            # A run that was really made, and is only being tried again, says more than a skip.
-            stored = standing_attempt(self._store.attempts.get(run.key, ()), self._request)
-            if stored:
-                self._keep(run, stored)
-            else:
-                self._add(run, self._skipper.record(run, workers.slots()))
-            meter.ended(run, 0.0)
-        else:
-            self._running[run] = time.monotonic()
-            workers.start(run, lambda run, ending: self._endings.put((run, ending)))
-
-    def _finish(self, run: PlannedRun, ending: Record | Exception, meter: Meter) -> None:
-        if isinstance(ending, Exception):
-            raise ending
-        self._add(run, run.named(ending))
-        meter.ended(run, time.monotonic() - self._running.pop(run))
-
-    def _add(self, run: PlannedRun, record: Record) -> None:
-        self._store.add_run(record)
-        self._keep(run, record.without_tours())
-
-    def _keep(self, run: PlannedRun, record: Record) -> None:
-        self._records[run.key] = reworded(record, run.row, run.column)
-        self._skipper.note(run, record)

@@ -1,14 +1,13 @@
-"""An experiment, and the runs that it stands for."""
+"""From an experiment to its runs: the problems and models are read, named and paired."""
 
+import hashlib
 import os
 import re
-import shlex
 import shutil
-import subprocess
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import product
@@ -17,17 +16,19 @@ from typing import Any
 
 import numpy as np
 
-from models.catalog import DEFAULT_MODELS, choose_models
+from models.catalog import choose_model, choose_models, with_distinct_labels
 from models.errors import InputError
-from models.formats.loading import ProblemOptions, load_problems
+from models.formats.loading import load_problems, with_options
 from models.formats.text_files import errors_in
 from models.model.choice import Choice
 from models.model.command import command_words, files_named_by
-from models.model.solving import Status
+from models.problem.layouts import parse_size
 from models.problem.problem import Problem
+from runners._experiment.experiment import Experiment, Family, ListedModel, name_of
+from runners._experiment.saved_problem import SUFFIX, read_saved_problem
 from runners._run.checked_run import RunSettings
-from runners._run.options import COMPARISON_DEFAULTS, Values, run_settings_from
-from runners._run.rerun import model_arguments, problem_arguments
+from runners._run.options import COMPARISON_DEFAULTS, run_settings_from
+from runners._run.rerun import model_arguments, problem_arguments, shell_line
 from runners._store.record import Record, problem_facts
 from runners._store.request import (
     ModelEntry,
@@ -39,153 +40,9 @@ from runners._store.request import (
     title_prefixes,
 )
 
-# An experiment as the user states it, in a file or on the command line, and its defaults.
-
-
-# Families of problems: loading them, and giving each problem its starts and its own title.
-
-
 MAX_RUNS = 1_000_000
 
-
-@dataclass(frozen=True)
-class Family:
-    """PROBLEMs as typed, and what they share. Without a name, each PROBLEM is its own family."""
-
-    problems: tuple[str, ...]
-    options: ProblemOptions = field(default_factory=ProblemOptions)
-    name: str | None = None
-    starts: tuple[str, ...] = ()
-    random_starts: int | None = None
-    all_starts: bool = False
-    expected: Status | None = None
-
-
-@dataclass(frozen=True)
-class Member:
-    """A problem in an experiment. `source` is the file that it was read from, if any."""
-
-    problem: Problem
-    family: str
-    expected: Status | None = None
-    source: str = ""
-    random_starts: int = 0
-    arguments: tuple[str, ...] = ()  # that give a command this problem
-
-
-def members_of(family: Family, seed: int) -> list[Member]:
-    members: list[Member] = []
-    for text in family.problems:
-        for problem in load_problems(text, family.options):
-            source = _file_of(problem, text)
-            starts = _starts(family, problem, seed)
-            check_size(len(members) + len(starts))
-            name = family.name or text
-            drawn = len(starts) if family.random_starts else 0
-            for start in starts:
-                started = replace(problem, start=start)
-                arguments = problem_arguments(started, source, family.options)
-                members.append(Member(started, name, family.expected, source, drawn, arguments))
-    return members
-
-
-def _file_of(problem: Problem, text: str) -> str:
-    """The same whether `text` names the file or its folder."""
-    path = os.path.expanduser(text)
-    folder = path if os.path.isdir(path) else os.path.dirname(path)
-    file = os.path.join(os.path.realpath(folder), re.sub(r"#\d+$", "", problem.name))
-    return file if os.path.exists(path) and os.path.isfile(file) else ""
-
-
-def check_size(runs: int) -> None:
-    if runs > MAX_RUNS:
-        raise InputError(f"that makes {runs:,} runs or more, and the limit is {MAX_RUNS:,}")
-
-
-def _starts(family: Family, problem: Problem, seed: int) -> Sequence[int | None]:
-    if not (family.starts or family.random_starts or family.all_starts):
-        return [problem.start]
-    if problem.start is not None:
-        raise InputError(f"{problem.name} already has a start, so it cannot be given others")
-    if family.all_starts:
-        return range(problem.n)
-    if family.random_starts:
-        # A prefix of one frozen shuffle, so that asking for more starts keeps the earlier ones.
-        shuffled = np.random.RandomState(seed).permutation(problem.n)
-        return [int(vertex) for vertex in shuffled[: family.random_starts]]
-    with errors_in(f"the starts of {problem.name}"):
-        return [problem.layout.parse_vertex(s, family.options.one_based) for s in family.starts]
-
-
-def titled(members: Iterable[Member], one_based: bool) -> list[tuple[ProblemEntry, Problem]]:
-    """Each problem once, under a title that no other has."""
-    distinct: dict[tuple[str, str], Member] = {}
-    sources_by_title: dict[str, dict[str, str]] = defaultdict(dict)
-    for member in members:
-        digest, title = member.problem.digest(), member.problem.title()
-        first = distinct.setdefault((digest, title), member)
-        if member.expected and first.expected != member.expected:
-            if first.expected:
-                raise InputError(f"{title} is expected to be both found and infeasible")
-            first = distinct[digest, title] = replace(first, expected=member.expected)
-        if member.random_starts > first.random_starts:
-            distinct[digest, title] = replace(first, random_starts=member.random_starts)
-        sources_by_title[title].setdefault(digest, member.source)
-    rows = []
-    for (digest, title), member in distinct.items():
-        prefix = title_prefixes(sources_by_title[title])[digest]
-        problem = member.problem
-        row = ProblemEntry(
-            problem=prefix + title,
-            problem_id=digest,
-            shown=prefix + problem.title(one_based),
-            instance=prefix + replace(problem, start=None, end=None).title(),
-            family=member.family,
-            expected=member.expected,
-            source=member.source,
-            random_starts=member.random_starts,
-            arguments=member.arguments,
-        )
-        rows.append((row, problem))
-    return rows
-
-
-# The models of an experiment file, whose paths are relative to that file.
-
-
-@dataclass(frozen=True, eq=False)
-class _Anchored(Choice):
-    """It runs with full paths, and is stored as it was written, so that the files can move."""
-
-    written_command: str = ""
-
-    @property
-    def shown_options(self) -> dict[str, str]:
-        return super().shown_options | {"command": self.written_command}
-
-
-def models_from(folder: Path, lists: Iterable[str]) -> list[Choice]:
-    folder = folder.absolute()
-    with chdir(folder):
-        return [_anchored(choice) for choice in choose_models(lists, folder)]
-
-
-def _anchored(choice: Choice) -> Choice:
-    """Runs start in another folder, so an external solver's files need their full paths."""
-    if not files_named_by(choice.options.get("command")):
-        return choice
-    command = choice.options["command"]
-    program, *arguments = command_words(command)
-    name = os.path.basename(program)
-    # A program on the PATH may be elsewhere on a cluster's workers.
-    if command.startswith(name) and shutil.which(name) == program:
-        program = name
-    anchored = [os.path.abspath(word) if os.path.isfile(word) else word for word in arguments]
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    if anchored == arguments and (program == name or program in command):
-        return choice
-    options = {**choice.options, "command": join([program, *anchored])}
-    return _Anchored(choice.model, options, choice.text, choice.label, choice.file, command)
+Row = tuple[ProblemEntry, Problem]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -199,66 +56,93 @@ class PlannedRun:
 
     def named(self, record: Record) -> Record:
         """The run's record, with all that tells which run it is."""
+        entries = self.row, self.column
+        names = {
+            item.name: getattr(entry, item.name) for entry in entries for item in fields(entry)
+        }
         of_problem, of_model = self.row.arguments, model_arguments(self.choice)
+        names["arguments"] = of_problem + of_model if of_problem and of_model else ()
         return replace(
             record,
-            **_recorded(self.row, self.column)
-            | {"arguments": of_problem + of_model if of_problem and of_model else ()},
+            **{name: names[name] for name in names.keys() & Record.__slots__},
             **problem_facts(self.problem),
             solver=self.choice.solver,
             solver_settings=", ".join(map("=".join, self.choice.solver_settings.items())),
-            program=self.choice.program,
+            exact=self.choice.model.exact,
+            program=self.column.options["command"] if self.choice.program else "",
             program_version=self.choice.program_version,
             pinned=self.choice.pinned,
-            exact=self.choice.model.exact,
             finished=datetime.now(UTC).isoformat(timespec="milliseconds"),
         )
 
 
-def _recorded(*parts: Any) -> dict[str, Any]:
-    """Those fields of the parts that a record has too."""
-    values = {field.name: getattr(part, field.name) for part in parts for field in fields(part)}
-    return {name: values[name] for name in values.keys() & Record.__slots__}
-
-
 class Plan:
-    """Every model on every problem, for each seed and repeat."""
+    """Every model on every problem, for each seed and repeat.
 
-    def __init__(
-        self,
-        members: Sequence[Member],
-        choices: Sequence[Choice],
-        seeds: tuple[int, ...],
-        options: Values,
-    ) -> None:
-        self.choices, self.seeds = choices, seeds
-        self.settings = run_settings_from({**COMPARISON_DEFAULTS, **options})
+    Making one reads the problems and the models, and raises whatever is wrong with them.
+    `loaded` has each PROBLEM with its family, and the problems that it stands for with their files.
+    """
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.options: dict[str, Any] = {**COMPARISON_DEFAULTS, **experiment.options}
+        self.settings = run_settings_from(self.options)
         self.limits = self.settings.limits
-        self.repeats: int = options.get("repeats", 1)
-        self.skip_after: int | None = options.get("skip_after")
-        self.certify = bool(options.get("certify"))
-        self.jobs: int | None = options.get("jobs")
-        self.one_based: bool = options.get("one_based", False)
-        self.runs_per_cell = len(seeds) * self.repeats
-        check_size(len(members) * len(choices) * self.runs_per_cell)
-        self.rows = titled(members, self.one_based)
-        if not (self.rows and self.columns):
+        self.seeds = experiment.seeds
+        self.repeats: int = self.options.get("repeats", 1)
+        self.one_based: bool = self.options.get("one_based", False)
+        self.runs_per_cell = len(self.seeds) * self.repeats
+        self.choices = with_distinct_labels([c for m in experiment.models for c in _choices(m)])
+
+        self.loaded: list[tuple[Family, str, list[tuple[Problem, str]]]] = []
+        rows: list[Row] = []
+        for family in experiment.families:
+            for given in family.problems:
+                problems = _load(given, family)
+                self.loaded.append((family, name_of(given), problems))
+                for problem, file in problems:
+                    starts = _starts(family, problem, self.seeds[0])
+                    self._check_size(len(rows) + len(starts))
+                    rows += self._rows_of(problem, starts, file, family, name_of(given))
+        # These still lack their `problem_id`, which takes long on large boards.
+        self.problems = _distinct(rows)
+        if not (self.problems and self.choices):
             raise InputError("a comparison needs at least one problem and one model")
+
+    @property
+    def run_count(self) -> int:
+        return len(self.problems) * len(self.choices) * self.runs_per_cell
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [
+            (replace(row, problem_id=row.problem_id or problem.digest()), problem)
+            for row, problem in self.problems
+        ]
 
     @cached_property
     def columns(self) -> list[ModelEntry]:
         columns = []
         seen: Counter[tuple[str, ...]] = Counter()
         for choice in self.choices:
-            name, options, version = choice.model.name, choice.shown_options, choice.version
-            identity = (name, version, *sorted(map(str, options.items())))
-            source = str(Path(choice.model.filename).resolve()) if choice.file else ""
-            entry = choice.text, choice.label, name, options, version, seen[identity], source
-            columns.append(ModelEntry(*entry, choice.model.description, choice.model.source))
+            model, options = choice.model, choice.shown_options
+            identity = (model.name, choice.version, *sorted(map(str, options.items())))
+            columns.append(
+                ModelEntry(
+                    model=choice.text,
+                    label=choice.label,
+                    name=model.name,
+                    options=options,
+                    model_version=choice.version,
+                    twin=seen[identity],
+                    source=str(Path(model.filename).resolve()) if choice.file else "",
+                    description=model.description,
+                    citation=model.source,
+                )
+            )
             seen[identity] += 1
         return columns
 
-    @property
+    @cached_property
     def request(self) -> Request:
         rows = tuple(row for row, _ in self.rows)
         return Request(rows, tuple(self.columns), self.seeds, self.settings.presolve, self.limits)
@@ -276,31 +160,174 @@ class Plan:
                 key = RunKey(of_row, of_column, setting.seed, setting.repeat, setting.presolve)
                 yield PlannedRun(key, row, column, problem, choice, setting)
 
+    def _check_size(self, problems: int) -> None:
+        runs = problems * len(self.choices) * self.runs_per_cell
+        if runs > MAX_RUNS:
+            raise InputError(f"that makes {runs:,} runs or more, and the limit is {MAX_RUNS:,}")
 
-DEFAULT_FAMILIES = (
-    Family(("8x8",), name="open"),
-    # Warnsdorff's rule gives up from here, although there is a tour.
-    Family(("8x8",), ProblemOptions(start="4,5"), name="open"),
-    Family(("4x4",), name="no tour"),
-    Family(("6x6", "8x8", "20x20"), ProblemOptions(closed=True), name="closed"),
-)
+    def _rows_of(
+        self, problem: Problem, starts: Sequence[int | None], file: str, family: Family, text: str
+    ) -> Iterator[Row]:
+        instance = replace(problem, start=None, end=None).title()
+        for start in starts:
+            started = replace(problem, start=start)
+            row = ProblemEntry(
+                problem=started.title(),
+                problem_id="",
+                shown=started.title(self.one_based),
+                instance=instance,
+                family=family.name or text,
+                expected=family.expected,
+                source=file if file != IN_MEMORY else "",
+                random_starts=len(starts) if family.random_starts else 0,
+            )
+            if file != IN_MEMORY:
+                row = replace(row, arguments=problem_arguments(started, file, family.options))
+            yield row, started
 
 
-@dataclass(frozen=True)
-class Experiment:
-    """Paths among the problems are relative to `folder`, and those of models to `models_folder`."""
+# Problems
 
-    families: tuple[Family, ...] = DEFAULT_FAMILIES
-    models: tuple[str, ...] = DEFAULT_MODELS
-    seeds: tuple[int, ...] = (0,)
-    options: Values = field(default_factory=dict)  # only those that were given
-    folder: Path = Path()
-    models_folder: Path | None = None
+# In place of a file, for a problem that came from Python or from standard input.
+IN_MEMORY = "-"
 
-    def plan(self) -> Plan:
-        """Reads the problems and the models. Whatever is wrong with them is raised here."""
-        folder = self.models_folder
-        choices = models_from(folder, self.models) if folder else choose_models(self.models)
-        with chdir(self.folder):
-            members = [m for family in self.families for m in members_of(family, self.seeds[0])]
-        return Plan(members, choices, self.seeds, self.options)
+
+def _load(given: str | Problem, family: Family) -> list[tuple[Problem, str]]:
+    """The problems, each with its file. A size or a generated problem has none."""
+    if isinstance(given, Problem):
+        return [(with_options(given, family.options), IN_MEMORY)]
+    if given.lower().endswith(".toml"):
+        raise InputError(f"{given} is no problem file; did you mean --experiment {given}?")
+    with chdir(family.folder):
+        text = _with_digest(given, family.sha256)
+        if text.endswith(SUFFIX):
+            return [(with_options(read_saved_problem(text), family.options), IN_MEMORY)]
+        return [(p, _file_of(p, text)) for p in load_problems(text, family.options)]
+
+
+def _file_of(problem: Problem, text: str) -> str:
+    """The same whether `text` names the file, one of its graphs, or its folder."""
+    if text == IN_MEMORY:
+        return IN_MEMORY
+    path = os.path.expanduser(text)
+    if parse_size(text) or not (os.path.exists(path) or os.path.isfile(split_number(path)[0])):
+        return ""
+    folder = os.path.realpath(path if os.path.isdir(path) else os.path.dirname(path))
+    files = (os.path.join(folder, name) for name in (problem.name, split_number(problem.name)[0]))
+    return next(filter(os.path.isfile, files), "")
+
+
+def split_number(text: str) -> tuple[str, str]:
+    """The file and the `#3` of `graphs.g6#3`."""
+    file = re.sub(r"#\d+$", "", text)
+    return file, text[len(file) :]
+
+
+def _with_digest(text: str, digests: Mapping[str, str]) -> str:
+    """A file that is named by its digest may also lie beside the experiment file."""
+    file, number = split_number(text)
+    if file not in digests:
+        return text
+    for path in Path(file), Path(Path(file).name):
+        if path.is_file() and sha256_of(path) == digests[file]:
+            return f"{path}{number}"
+    state = "has changed" if os.path.exists(file) else "is missing"
+    raise InputError(
+        f"{file} {state}. Put the file {Path(file).name} whose SHA-256 is {digests[file]} "
+        "beside the experiment file"
+    )
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _starts(family: Family, problem: Problem, seed: int) -> Sequence[int | None]:
+    if not (family.starts or family.random_starts or family.all_starts):
+        return [problem.start]
+    if problem.start is not None:
+        raise InputError(f"{problem.name} already has a start, so it cannot be given others")
+    if family.all_starts:
+        return range(problem.n)
+    if family.random_starts:
+        # A prefix of one frozen shuffle, so that asking for more starts keeps the earlier ones.
+        shuffled = np.random.RandomState(seed).permutation(problem.n)
+        return [int(vertex) for vertex in shuffled[: family.random_starts]]
+    with errors_in(f"the starts of {problem.name}"):
+        return [problem.layout.parse_vertex(s, family.options.one_based) for s in family.starts]
+
+
+def _distinct(rows: Sequence[Row]) -> list[Row]:
+    """Each problem once, under a title that no other has. Only namesakes need their digests."""
+    uses = Counter(row.problem for row, _ in rows)
+    distinct: dict[tuple[str, str], Row] = {}
+    sources: dict[str, dict[str, str]] = defaultdict(dict)
+    for row, problem in rows:
+        digest = problem.digest() if uses[row.problem] > 1 else ""
+        sources[row.problem].setdefault(digest, row.source)
+        first, _ = distinct.get((row.problem, digest), (row, problem))
+        if row.expected and first.expected and row.expected != first.expected:
+            raise InputError(f"{row.problem} is expected to be both found and infeasible")
+        merged = replace(
+            first,
+            problem_id=digest,
+            expected=first.expected or row.expected,
+            random_starts=max(first.random_starts, row.random_starts),
+        )
+        distinct[row.problem, digest] = merged, problem
+    prefixes = {title: title_prefixes(by_digest) for title, by_digest in sources.items()}
+    return [
+        (_prefixed(row, prefixes[title][digest]), problem)
+        for (title, digest), (row, problem) in distinct.items()
+    ]
+
+
+def _prefixed(row: ProblemEntry, prefix: str) -> ProblemEntry:
+    titles = {name: prefix + getattr(row, name) for name in ("problem", "shown", "instance")}
+    return replace(row, **titles) if prefix else row
+
+
+# Models
+
+
+def _choices(model: str | Choice | ListedModel) -> list[Choice]:
+    if isinstance(model, Choice):
+        return [model]
+    if isinstance(model, str):
+        return choose_models([model])
+    folder = model.folder.absolute()
+    if not folder.is_dir():
+        raise InputError(f"{model.folder}, the folder of the model {model.text}, is missing")
+    with chdir(folder):
+        if model.label is None:
+            return [_anchored(choice) for choice in choose_models([model.text], folder)]
+        return [_anchored(replace(choose_model(model.text), label=model.label))]
+
+
+@dataclass(frozen=True, eq=False)
+class _AnchoredChoice(Choice):
+    """It runs with full paths, and is stored as it was written, so that the files can move."""
+
+    written_command: str = ""
+
+    @property
+    def shown_options(self) -> dict[str, str]:
+        return super().shown_options | {"command": self.written_command}
+
+
+def _anchored(choice: Choice) -> Choice:
+    """Runs start in another folder, so an outside program's files need their full paths."""
+    command = choice.program
+    if not files_named_by(command or None):
+        return choice
+    program, *arguments = command_words(command)
+    name = os.path.basename(program)
+    # A program on the PATH may be elsewhere on a cluster's workers.
+    if command.startswith(name) and shutil.which(name) == program:
+        program = name
+    anchored = [os.path.abspath(word) if os.path.isfile(word) else word for word in arguments]
+    if anchored == arguments and (program == name or program in command):
+        return choice
+    options = {**choice.options, "command": shell_line([program, *anchored])}
+    return _AnchoredChoice(choice.model, options, choice.text, choice.label, choice.file, command)

@@ -144,28 +144,64 @@ class RerunKeywords(TypedDict, total=False):
     ]
 
 
-class RepeatKeywords(TypedDict, total=False):
+class StartKeywords(TypedDict, total=False):
+    random_starts: Annotated[
+        int | None, Option(whole(1), "N different starts on each problem, for every model", "N")
+    ]
+    all_starts: Annotated[bool, Option(SWITCH, "every start", default=False)]
+
+
+class ExperimentKeywords(TypedDict, total=False):
     repeats: Annotated[int, Option(whole(1), "on renumbered vertices", "N", 1)]
     jobs: Annotated[int | None, Option(whole(1, 1024), "runs at once (default: 1)", "N")]
     clock: Annotated[
         str, Option(one_of("clock", "wall", "cpu"), "for limit and tables", "wall|cpu", "wall")
     ]
-
-
-class ExperimentKeywords(RepeatKeywords, total=False):
     skip_after: Annotated[
         int | None,
         Option(whole(1), "after timeouts on N problems of a family, skip the larger ones", "N"),
     ]
-    certify: Annotated[bool, Option(SWITCH, "back each 'no tour' with a checked certificate")]
+    certify: Annotated[
+        bool | None,
+        Option(
+            SWITCH,
+            "seek a certificate for each 'no tour' (default: until three in a row have failed)",
+            opposite="no-certify",
+        ),
+    ]
+    full: Annotated[bool, Option(SWITCH, "the report with its appendix", default=False)]
+    explain: Annotated[
+        bool, Option(SWITCH, "the report says why, as runners.explain does", default=False)
+    ]
 
 
-class SolveKeywords(ProblemKeywords, RunKeywords):
+class CountKeywords(ProblemKeywords, RunKeywords):
     pass
 
 
-class CompareKeywords(SolveKeywords, RepeatKeywords):
+class SolveKeywords(CountKeywords, RerunKeywords):
     pass
+
+
+class CompareKeywords(CountKeywords, StartKeywords, ExperimentKeywords):
+    pass
+
+
+class _LimitKeywords(TypedDict, total=False):
+    time_limit: Annotated[float | None, Option(POSITIVE, "in seconds")]
+    memory_limit: Annotated[float | None, Option(POSITIVE, "in MB")]
+
+
+class CheckKeywords(_LimitKeywords, total=False):
+    seed: Annotated[int, Option(whole(0, MAX_SEED), "of the cases and the model", default=0)]
+
+
+class CertifyKeywords(ProblemKeywords, _LimitKeywords):
+    pass
+
+
+class FormulaKeywords(ProblemKeywords, CheckKeywords, total=False):
+    repeat: Annotated[int | None, Option(whole(0, MAX_SEED), "as for export")]
 
 
 # A comparison must end, and must time the model and not presolve.

@@ -61,7 +61,6 @@ class Record:
     program: str = ""  # the command of the outside program that it runs, if any
     program_version: str = ""  # its version=, or else the digests of the files that it names
     pinned: bool = False  # version= was given
-    request_id: str = ""  # the command that made the run, if it ran a program that is not pinned
 
     repeat: int
     seed: int = 0

@@ -4,10 +4,10 @@ Records never change, so only the requests can tell which of a folder's runs are
 """
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from models.model.solving import Status
 from runners._isolation.messages import Limits
@@ -39,7 +39,8 @@ class ProblemEntry:
     expected: Status | None
     source: str
     random_starts: int = 0
-    arguments: tuple[str, ...] = ()
+    arguments: tuple[str, ...] = ()  # that give a command this problem
+    copy: str = ""  # its file as experiment.toml names it
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,23 +79,24 @@ class Request:
     presolve: bool
     limits: Limits
     id: str = ""  # tells apart commands that run an outside program; see Record.request_id
+    experiment: dict[str, Any] = field(default_factory=dict)  # the command, for experiment.toml
 
     def seen_from(self, folder: Path) -> Self:
         """With relative sources, a file is still itself after it has moved with the folder."""
-
-        @cache
-        def relative(source: str) -> str:
-            try:
-                return source and Path(os.path.relpath(source, folder.resolve())).as_posix()
-            except ValueError:  # it is on another drive
-                return Path(source).as_posix()
-
+        relative = cache(lambda source: source and relative_to(folder, source))
         rows = tuple(replace(row, source=relative(row.source)) for row in self.rows)
         columns = tuple(replace(c, source=relative(c.source)) for c in self.columns)
         return replace(self, rows=rows, columns=columns)
 
 
-# Tells apart different problems that have one title.
+def relative_to(folder: Path, file: str) -> str:
+    try:
+        return Path(os.path.relpath(file, folder.resolve())).as_posix()
+    except ValueError:  # it is on another drive
+        return Path(file).as_posix()
+
+
+# Different problems may have one title.
 
 
 def title_prefixes(sources: dict[str, str]) -> dict[str, str]:

@@ -8,12 +8,16 @@ import numpy as np
 import psutil
 import pytest
 
+from models import Problem
+from models.catalog import DEFAULT_MODELS
 from models.checker import find_fault
 from models.errors import InputError
+from runners import api
 from runners import compare as compare_module
+from runners._experiment import comparing
 from runners._experiment.campaign import Meter
-from runners._experiment.plan import Experiment
-from runners._store.store import read_certifications
+from runners._experiment.experiment import FIRST_TABLE, Experiment, Family
+from runners._experiment.plan import Plan
 from tests.oracle import board, checked_outcome
 from tests.watching import MISBEHAVING, is_gone, stored_lines, wait_until
 
@@ -25,7 +29,7 @@ CONTRACT_KEYS |= {"solve_seconds", "cpu_seconds", "peak_mb"}
 def compare(tmp_path, monkeypatch):
     """The command in this process, without the report, which has its own tests."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(compare_module, "_report", lambda *arguments: None)
+    monkeypatch.setattr(comparing, "_write_report", lambda *arguments: None)
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["compare", *map(str, arguments)])
@@ -34,12 +38,12 @@ def compare(tmp_path, monkeypatch):
     return run
 
 
-def test_five_models_and_a_report_under_spawn(command, tmp_path):
+def test_six_models_and_a_report_under_spawn(command, tmp_path):
     done = command("compare", "3x4", env={"KNIGHTS_TOUR_START_METHOD": "spawn"})
     assert done.returncode == 0, done.stderr
     (out,) = (tmp_path / "results" / "runs").iterdir()
     lines = stored_lines(out)
-    assert [line["model"] for line in lines] == list(Experiment().models)
+    assert [line["model"] for line in lines] == list(DEFAULT_MODELS)
     assert all(line.keys() >= CONTRACT_KEYS for line in lines)
     assert all(find_fault(board("3x4"), np.array(line["tour"])) is None for line in lines[1:])
     assert max(map(len, done.stdout.splitlines())) <= 100
@@ -48,15 +52,18 @@ def test_five_models_and_a_report_under_spawn(command, tmp_path):
     assert "\r" not in done.stderr
 
 
-def test_a_report_that_cannot_be_written_is_no_bad_input(command, tmp_path):
-    (tmp_path / "o" / "report" / "runs.csv").mkdir(parents=True)
-    done = command("compare", "5", "--models", "warnsdorff", "--out", "o")
-    assert (done.returncode, len(stored_lines(tmp_path / "o"))) == (4, 1)
-    assert "The runs are stored" in done.stderr
+def test_a_report_that_cannot_be_written_is_no_bad_input(tmp_path, monkeypatch):
+    def fail(*arguments, **keywords):
+        raise InputError("a file came in the way")
+
+    monkeypatch.setattr(comparing, "write_report", fail)
+    with pytest.raises(OSError, match="The runs are stored"):
+        api.compare(5, "warnsdorff", out=tmp_path, report=True)
+    assert len(stored_lines(tmp_path)) == 1
 
 
 def test_the_default_problems_teach_what_they_should():
-    problems = {row.problem: problem for row, problem in Experiment().plan().rows}
+    problems = {row.problem: problem for row, problem in Plan(FIRST_TABLE).rows}
     assert {"8x8 open", "8x8 closed"} <= problems.keys()
     answers = {
         (
@@ -83,7 +90,7 @@ def test_a_stored_tour_refutes_whatever_the_command_asks_for(compare, capsys):
 
 def test_a_lone_infeasible_is_unconfirmed(compare, capsys):
     models = f"{MISBEHAVING}@denies,{MISBEHAVING}@hangs"
-    assert compare("5", "--models", models, "--time-limit", "0.5") == 0
+    assert compare("5", "--models", models, "--time-limit", "0.2", "--no-certify") == 0
     assert "unconfirmed" in capsys.readouterr().out
 
 
@@ -118,27 +125,33 @@ def test_jobs_run_at_once_with_the_same_starts(compare, tmp_path):
     assert {line["jobs"] for line in lines} == {2}
 
 
-def test_each_infeasible_problem_is_certified_once(compare, tmp_path):
-    arguments = (
-        "3x3",
-        "3x4",
-        "--models",
-        "backtracking",
-        "--repeats",
-        2,
-        "--certify",
-        "--out",
-        "o",
-    )
-    assert compare(*arguments) == compare(*arguments) == 0
-    (line,) = stored_lines(tmp_path / "o", "certificates.jsonl")
-    assert (line["problem"], line["certified"]) == ("3x3 open", True)
-    assert any((tmp_path / "o" / read_certifications(tmp_path / "o")[0].folder).iterdir())
+def test_a_tour_from_the_search_for_a_certificate_is_exit_status_1(compare):
+    assert compare("3x4", "--models", f"{MISBEHAVING}@denies") == 1
 
 
-def test_a_false_infeasible_gets_no_certificate(compare, tmp_path):
-    compare("3x4", "--models", f"{MISBEHAVING}@denies", "--certify", "--out", "o")
-    assert [c.certified for c in read_certifications(tmp_path / "o")] == [False]
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [("", "3 repeats"), ("--repeats 2", "2 repeats"), ("8", "6 runs"), ("--closed", "at 10 s")],
+)
+def test_only_the_default_problems_have_their_own_repeats_and_limit(
+    compare, capsys, arguments, words
+):
+    compare("--dry-run", *arguments.split())
+    assert words in capsys.readouterr().out
+
+
+def test_a_dry_run_digests_only_the_problems_that_may_be_stored(compare, capsys, monkeypatch):
+    compare("5", "--models", "warnsdorff", "--out", "o")
+    digested, digest = [], Problem.digest
+    monkeypatch.setattr(Problem, "digest", lambda self: digested.append(self.n) or digest(self))
+    compare("5..2000", "--models", "warnsdorff", "--dry-run", "--out", "o")
+    assert "1,996 runs: 1,996 problems x 1 model; 1 already stored" in capsys.readouterr().out
+    assert digested == [25]
+
+
+@pytest.mark.parametrize("name", ["time", "peak-mb", "Nodes", "conflicts", "clauses", "branches"])
+def test_a_metric_that_a_model_declares_is_accepted(compare, name):
+    assert compare("8", "--metric", name, "--dry-run") == 0
 
 
 def test_a_dry_run_writes_nothing_and_flags_override_the_file(compare, tmp_path, capsys):
@@ -166,7 +179,7 @@ def test_a_dry_run_writes_nothing_and_flags_override_the_file(compare, tmp_path,
         ("8 --metric conflcts", "did you mean 'conflicts'"),
         ("8 --retry timout", "did you mean 'timeout'"),
         ("8 --start a1 --all-starts", "cannot both"),
-        ("8 --random-starts 2 --all-starts", "not allowed"),
+        ("8 --random-starts 2 --all-starts", "cannot both"),
         ("2000 --all-starts", "limit is 1,000,000"),
         ("8 --out file", "it is a file"),
         ("8 --out file/below", "cannot store runs"),
@@ -208,15 +221,8 @@ def test_an_ended_command_keeps_its_runs_and_leaves_no_process(launch, tmp_path,
     assert [line["model"] for line in stored_lines(tmp_path / "o")] == ["warnsdorff"]
 
 
-def test_help_imports_no_solver(command):
-    done = command("compare", "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "argparse" in imported
-    assert not imported & {"pysat", "ortools", "scipy", "matplotlib", "distributed"}
-
-
 def test_time_left_charges_each_model_its_own_mean():
-    runs = list(Experiment(models=("warnsdorff", "backtracking")).plan().runs())[:6]
+    runs = list(Plan(Experiment((Family(("3..5",)),), ("warnsdorff", "backtracking"))).runs())
     meter = Meter(runs, shown=False)
     for run, seconds in zip(runs, [1, 10, 1], strict=False):
         meter.ended(run, seconds)

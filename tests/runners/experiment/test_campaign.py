@@ -5,71 +5,35 @@ import errno
 import json
 import os
 import shutil
+import sys
 import zlib
+from contextlib import chdir
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from models.errors import InputError
-from models.formats.loading import ProblemOptions
-from models.model.run import Account
-from models.model.solving import Outcome, Status
-from runners._experiment.campaign import Campaign
-from runners._experiment.plan import Experiment, Family
-from runners._isolation.messages import Usage
-from runners._run.checked_run import record_of
+from models.model.solving import Status
+from runners import api
 from runners._store.record_line import line_of
-from runners._store.store import new_folder, open_store, read_store
+from runners._store.store import new_folder, open_store, read_folders, read_store
 from tests.watching import stored_lines
 
 MINE = "from models import tour_model\n@tour_model\ndef mine(problem, k={}):\n    return None\n"
 
 
-class Pretenders:
-    """A run needs a second and a megabyte for each vertex."""
-
-    def __init__(self, status):
-        self.status = status
-        self.started = []
-
-    def slots(self):
-        return 1
-
-    def start(self, run, on_end):
-        self.started.append(run)
-        limits, need = run.settings.limits, float(run.problem.n)
-        used = min(need, limits.seconds, limits.memory_mb)
-        limit_met = Status.TIMEOUT if used == limits.seconds else Status.MEMOUT
-        status = self.status if used == need else limit_met
-        usage = Usage(used, used, used, Account({"nodes": 1}), built=(0, 0))
-        record = record_of(run.problem, run.settings, Outcome(status), usage)
-        on_end(run, replace(record, machine={"cpu": "pretended"}))
-
-    def close(self):
-        pass
-
-
 @pytest.fixture
-def out(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path / "out"
-
-
-@pytest.fixture
-def compare(out):
+def compare(out, workers):
     """Returns the runs that were started. The folder must then read as the command's own result."""
 
-    def run(*problems, retry=(), status=Status.GAVE_UP, options=None, **settings):
-        family = Family(problems or ("3", "4", "5"), options or ProblemOptions(), name="all")
-        models, seeds = settings.pop("models", ("warnsdorff",)), settings.pop("seeds", (0,))
+    def run(*problems, models="warnsdorff", status=Status.GAVE_UP, out=out, **options):
+        workers.status, workers.started = status, []
         limits = {"time_limit": 99.0, "memory_limit": 999.0}
-        plan = Experiment((family,), models, seeds, limits | settings).plan()
-        workers = Pretenders(status)
-        with open_store(out) as store:
-            records = Campaign(plan, store, retry).carry_out(workers)
-        stored = list(map(untitled, read_records(out)))
-        assert all(untitled(record) in stored for record in records)
+        result = api.compare(problems or ("3", "4", "5"), models, out=out, **limits | options)
+        stored = list(map(untitled, api.load(out).runs))
+        assert all(untitled(record) in stored for record in result.runs)
         return workers.started
 
     return run
@@ -81,7 +45,7 @@ def read_records(folder):
 
 def untitled(record):
     """A title depends on which namesakes are beside it."""
-    return replace(record, problem="", instance="")
+    return record | {"problem": ""}
 
 
 def sizes(runs):
@@ -152,7 +116,7 @@ def test_errors_and_named_statuses_are_retried(compare, out):
 
 @pytest.mark.parametrize(
     ("change", "name", "values"),
-    [({"seeds": (5,)}, "seed", (5, 0)), ({"presolve": True}, "presolve", (True, False))],
+    [({"seed": 5}, "seed", (5, 0)), ({"presolve": True}, "presolve", (True, False))],
 )
 def test_a_changed_setting_runs_again_and_can_be_undone(compare, out, change, name, values):
     compare()
@@ -174,10 +138,68 @@ def test_an_edited_model_replaces_its_old_self_until_the_edit_is_undone(compare,
     assert column(out, "options") == [{"k": "1"}] * 3
 
 
+def test_the_previous_version_of_a_model_is_kept_beside_the_current_one(compare, out, tmp_path):
+    def earlier():
+        runs = read_store(out).select().earlier.get("mine", [])
+        return [(run.vertices, run.options["k"], run.status) for run in runs]
+
+    def edit(k, *problems, **options):
+        (tmp_path / "mine.py").write_text(MINE.format(k))
+        compare(*problems, models="mine.py,warnsdorff", **options)
+
+    edit(1)
+    assert earlier() == []
+    edit(2, status=Status.ERROR)
+    edit(3, "3", "4", "6", time_limit=10.0)
+    assert earlier() == [(9, "1", "gave-up"), (16, "1", "timeout")]
+    edit(1, "3")
+    assert earlier() == [(9, "3", "gave-up")]
+
+
+def test_of_two_folders_the_older_holds_the_previous_version(compare, tmp_path):
+    for k in (1, 2):
+        (tmp_path / "mine.py").write_text(MINE.format(k))
+        compare("3", models="mine.py", out=tmp_path / str(k))
+    _, selection = read_folders([tmp_path / "2", tmp_path / "1"])
+    runs = selection.records + selection.earlier["mine"]
+    assert [run.options["k"] for run in runs] == ["2", "1"]
+
+
+RIVAL = f"sat-crt:command={Path(sys.executable).as_posix()} -m rival"
+
+
+def test_an_outside_program_runs_again_and_its_old_runs_stay(compare, out):
+    assert len(compare("3", models=(RIVAL, "warnsdorff"), repeats=2)) == 4
+    again = compare("3", models=(RIVAL, "warnsdorff"), status=Status.WRONG)
+    assert [run.choice.label for run in again] == [RIVAL]
+    shown = [(run.name, run.status) for run in read_records(out)]
+    assert shown == [("sat-crt", "wrong"), ("warnsdorff", "gave-up"), ("warnsdorff", "gave-up")]
+    assert len(stored_lines(out)) == 5
+    compare("4", models=RIVAL)
+    assert column(out, "name").count("sat-crt") == 2
+
+
+def test_a_pinned_program_runs_again_only_under_another_version(compare):
+    counts = [len(compare(models=f"{RIVAL}:version={version}")) for version in (1, 1, 2)]
+    assert counts == [3, 0, 3]
+
+
+@pytest.mark.parametrize(("then", "made"), [({}, [25]), ({"time_limit": 50.0}, [9, 16, 25])])
+def test_only_the_same_command_finishes_an_interrupted_one(compare, workers, out, then, made):
+    compare(models=RIVAL)
+    workers.interrupt_after = 2
+    with pytest.raises(KeyboardInterrupt):
+        compare(models=RIVAL)
+    assert column(out, "vertices") == [9, 16]
+    workers.interrupt_after = None
+    assert sizes(compare(models=RIVAL, **then)) == made
+    assert len(compare(models=RIVAL, **then)) == 3
+    assert not list(out.glob(".unfinished*"))
+
+
 def test_new_words_run_nothing(compare, out):
-    compare("3", options=ProblemOptions(start="0,0"))
-    from_one = ProblemOptions(start="1,1", one_based=True)
-    assert not compare("3", options=from_one, one_based=True, models=("warnsdorff:label=W",))
+    compare("3", start="0,0")
+    assert not compare("3", start="1,1", one_based=True, models=("warnsdorff:label=W",))
     assert (column(out, "label"), column(out, "problem")) == (["W"], ["3x3 open from 1,1"])
     assert stored_lines(out)[0]["problem"] == "3x3 open from 0,0"
 
@@ -218,13 +240,11 @@ def test_a_title_never_has_its_folder_twice(compare, out, tmp_path):
     assert column(out, "instance") == ["x/a/g.txt open", "b/g.txt open", "y/a/g.txt open"]
 
 
-def test_a_project_that_was_copied_resumes_and_knows_its_files(tmp_path):
+def test_a_project_that_was_copied_resumes_and_knows_its_files(tmp_path, workers):
     def compare(project, *models):
-        places = {"folder": project, "models_folder": project}
-        workers = Pretenders(Status.GAVE_UP)
-        plan = Experiment((Family(("board.txt",)),), models, **places).plan()
-        with open_store(project / "out") as store:
-            Campaign(plan, store).carry_out(workers)
+        workers.started = []
+        with chdir(project):
+            api.compare("board.txt", models, out="out")
         return len(workers.started)
 
     ours = tmp_path / "ours"
@@ -279,6 +299,13 @@ def test_a_line_may_lack_newer_keys_and_have_unknown_ones(compare, out):
     del line["twin"], line["skipped"]
     (out / "runs.jsonl").write_text(json.dumps(line | {"later": [1]}) + "\n")
     assert read_records(out) == before
+
+
+def test_a_first_line_that_is_torn_is_still_ours(compare, out):
+    compare("3")
+    for name in ("runs.jsonl", "requests.jsonl"):
+        (out / name).write_bytes((out / name).read_bytes()[:40])
+    assert len(compare("3")) == 1
 
 
 def test_a_file_that_cannot_be_written_is_named(compare, out):

@@ -8,9 +8,11 @@ import psutil
 import pytest
 
 from models.errors import InputError
+from runners import api
 from runners._experiment import cluster
 from runners._experiment.campaign import Campaign
-from runners._experiment.plan import Experiment, Family
+from runners._experiment.experiment import Experiment, Family, ListedModel
+from runners._experiment.plan import Plan
 from runners._store.store import Store, open_store
 from tests.watching import MISBEHAVING, is_gone, stored_lines, wait_until
 
@@ -33,8 +35,8 @@ def test_a_campaign_survives_a_killed_worker(launch, tmp_path, monkeypatch):
         # The files are gone before any run starts, so they must have travelled.
         (tmp_path / "m.py").write_text(MISBEHAVING.read_text())
         (tmp_path / "board.txt").write_text(".....\n" * 5)
-        places = {"folder": tmp_path, "models_folder": tmp_path}
-        made = Experiment((Family(problems),), models, options=settings, **places).plan()
+        listed = tuple(ListedModel(model, tmp_path) for model in models)
+        made = Plan(Experiment((Family(problems, folder=tmp_path),), listed, options=settings))
         assert made.columns
         for name in ("m.py", "board.txt"):
             (tmp_path / name).unlink()
@@ -87,7 +89,6 @@ def test_an_absent_scheduler_is_bad_input(monkeypatch):
             cluster.ClusterWorkers(f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
 
 
-def test_a_malformed_address_gets_one_message(command):
-    done = command("compare", "5", "--scheduler", "127.0.0.1")
-    (message,) = done.stderr.splitlines()
-    assert (done.returncode, "missing port" in message) == (2, True)
+def test_a_malformed_address_is_bad_input():
+    with pytest.raises(InputError, match="missing port"):
+        api.compare(5, scheduler="127.0.0.1")

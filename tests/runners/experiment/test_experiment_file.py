@@ -5,8 +5,8 @@ import pytest
 
 from models.errors import InputError
 from models.model.command import command_words
-from runners._experiment.experiment_file import read_experiment
-from runners._experiment.plan import Experiment, Family, members_of
+from runners._experiment.experiment import Experiment, Family, read_experiments
+from runners._experiment.plan import Plan
 
 ROOT = Path(__file__).resolve().parents[3]
 FAMILY = '[[family]]\nproblems = ["5"]\n'
@@ -14,12 +14,13 @@ FAMILY = '[[family]]\nproblems = ["5"]\n'
 
 def plan_of(folder, text):
     (folder / "e.toml").write_text(text, encoding="utf-8")
-    return read_experiment(str(folder / "e.toml")).plan()
+    (experiment,) = read_experiments(str(folder / "e.toml"))
+    return Plan(experiment)
 
 
 def test_the_documented_examples(tmp_path):
     page = (ROOT / "docs" / "experiments.md").read_text(encoding="utf-8")
-    whole, sweep = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    whole, sweep, *_ = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
     plan = plan_of(tmp_path, whole)
     assert len(list(plan.runs())) == 6 * 4 * 5
     assert [row.expected for row, _ in plan.rows] == ["found"] * 4 + ["infeasible"] * 2
@@ -29,7 +30,7 @@ def test_the_documented_examples(tmp_path):
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("results/*/*.toml")), ids=lambda p: p.parent.name)
 def test_the_reference_experiments_can_be_read(path):
-    assert read_experiment(str(path)).families
+    assert read_experiments(str(path))[0].families
 
 
 def test_paths_are_relative_to_the_file(tmp_path):
@@ -104,6 +105,9 @@ def test_a_sweep_over_several_models(tmp_path):
         (FAMILY + '[[sweep]]\nmodel = "warnsdorff"\nlabel = "{tie}"', "in the label 'tie'"),
         (FAMILY + '[[sweep]]\nmodel = "sat-crt,sat-lfsr"\namo = "ladder"', "models as a list"),
         ("[[family]]\nclosed = true", "'problems' is missing"),
+        ('models = [{ label = "x" }]\n' + FAMILY, "'model' is missing"),
+        ('models = [{ model = "m.py", folder = "gone" }]\n' + FAMILY, "gone, the folder of"),
+        ("[[comparison]]\nrepeats = 2", "[[comparison]] 1: it names no problems"),
         ("", "names no problems"),
         ("models = [", "not valid TOML"),
     ],
@@ -114,7 +118,8 @@ def test_a_mistake_is_named(tmp_path, text, words):
 
 
 def starts(seed=0, **asked):
-    return [member.problem.start for member in members_of(Family(("5",), **asked), seed)]
+    plan = Plan(Experiment((Family(("5",), **asked),), ("warnsdorff",), (seed,)))
+    return [problem.start for _, problem in plan.problems]
 
 
 def test_random_starts_are_distinct_seeded_and_extend_each_other():
@@ -123,6 +128,6 @@ def test_random_starts_are_distinct_seeded_and_extend_each_other():
 
 
 def test_a_problem_named_twice_runs_once_and_no_graph_is_kept():
-    plan = Experiment((Family(("5", "5x5", "4..5")),), ("warnsdorff",)).plan()
+    plan = Plan(Experiment((Family(("5", "5x5", "4..5")),), ("warnsdorff",)))
     assert [run.row.problem for run in plan.runs()] == ["5x5 open", "4x4 open"]
     assert not any("graph" in vars(problem) for _, problem in plan.rows)

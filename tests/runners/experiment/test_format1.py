@@ -1,20 +1,16 @@
 """Every release must open what the first one wrote."""
 
-import shutil
 from pathlib import Path
 
-from runners._experiment.experiment_file import read_experiment
-from runners._report import as_image
-from runners._report.folder import write_report
-from runners._report.grid import Grid
-from runners._store.agreement import judge
+from runners._experiment.experiment import read_experiments
+from runners._experiment.plan import Plan
 from runners._store.request import row_key
-from runners._store.store import open_store, read_certifications, read_store
+from runners._store.store import read_store
 
 FORMAT1 = Path(__file__).parents[2] / "released" / "fixtures" / "skips"
 
 
-def test_the_runs_are_read_and_reported(tmp_path, monkeypatch, capsys):
+def test_the_runs_are_read(capsys):
     records = read_store(FORMAT1).select().records
     assert [(run.problem, run.label, run.status, run.skipped) for run in records] == [
         ("21x21 open from 1,1", "plain", "timeout", False),
@@ -27,16 +23,13 @@ def test_the_runs_are_read_and_reported(tmp_path, monkeypatch, capsys):
         ("3x3 closed from 1,3", "ties by roth", "gave-up", False),
     ]
     assert {(run.seed, run.time_limit, run.memory_limit) for run in records} == {(7, 1, 1000)}
-    monkeypatch.setattr(as_image, "png_and_pdf", lambda _: (b"", b""))
-    report = write_report(Grid(judge(records, read_certifications(FORMAT1))), tmp_path)
-    assert "No tour on 2 problems: 2 certified" in report.read_text(encoding="utf-8")
     assert not capsys.readouterr().err
 
 
-def test_the_experiment_file_still_asks_for_the_stored_problems(tmp_path):
-    experiment = read_experiment(str(FORMAT1 / "experiment.toml"))
+def test_the_experiment_file_still_asks_for_the_stored_problems():
+    (experiment,) = read_experiments(str(FORMAT1 / "experiment.toml"))
     assert [experiment.options[name] for name in ("skip_after", "certify", "jobs")] == [1, True, 1]
-    plan = experiment.plan()
-    with open_store(shutil.copytree(FORMAT1, tmp_path / "copy")) as store:
-        stored = {(row_key(run), run.label, run.seed) for (run,) in store.attempts.values()}
+    plan = Plan(experiment)
+    attempts = read_store(FORMAT1).attempts.values()
+    stored = {(row_key(run), run.label, run.seed) for (run,) in attempts}
     assert {(run.key.row, run.column.label, run.key.seed) for run in plan.runs()} == stored

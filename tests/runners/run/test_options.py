@@ -7,12 +7,13 @@ import pytest
 from models.errors import InputError
 from models.formats.loading import ProblemOptions
 from runners import api, compare
-from runners._experiment.experiment_file import read_experiment
+from runners._experiment.experiment import read_experiments
 from runners._run.options import (
     POSITIVE,
     SWITCH,
     CompareKeywords,
     ProblemKeywords,
+    StartKeywords,
     options_in,
     whole,
 )
@@ -23,10 +24,15 @@ def test_an_option_has_one_name_everywhere(name, tmp_path):
     key = name.replace("_", "-")
     assert name in inspect.signature(api.compare).parameters
     assert f"--{key}" in compare._parser().format_help()
-    in_family = name in options_in(ProblemKeywords) and name != "one_based"
+    in_family = name in options_in(ProblemKeywords, StartKeywords) and name != "one_based"
     (tmp_path / "e.toml").write_text("[[family]]\n" * in_family + f"{key} = 1979-05-27")
     with pytest.raises(InputError, match=f"'{key}' must be"):
-        read_experiment(str(tmp_path / "e.toml"))
+        read_experiments(str(tmp_path / "e.toml"))
+
+
+def test_the_function_takes_every_option_of_the_command():
+    flags = {action.dest for action in compare._parser()._actions} - {"help"}
+    assert set(inspect.signature(api.compare).parameters) == flags | {"report"}
 
 
 def test_each_option_of_a_problem_is_declared():

@@ -43,7 +43,8 @@ def problem_arguments(problem: Problem, file: str, options: ProblemOptions) -> t
         graph_number = re.search(r"#\d+$", problem.name)
         words = [_relative(file) + (graph_number[0] if graph_number else "")]
     elif problem.name != "stdin":
-        words = [problem.name]
+        # A family's name may end with its piece.
+        words = problem.name.split()[:1]
     else:
         return ()
     switches = {

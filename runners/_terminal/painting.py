@@ -1,5 +1,6 @@
 """Draws boards, graphs and tours. One unit of the axes is one square, or one vertex's room."""
 
+import io
 import math
 import textwrap
 import warnings
@@ -132,11 +133,15 @@ class Canvas:
         # Without a date, the same tour gives the same file.
         undated = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}.get(path.suffix.lower())
         dpi = 300 if max(self.figure.get_size_inches()) < 12 else 150
-        with written_whole(path) as draft, mpl.rc_context(_SETTINGS), warnings.catch_warnings():
+        # matplotlib does not survive a failed write of a PDF, so it draws into memory.
+        drawn, form = io.BytesIO(), path.suffix[1:].lower()
+        with mpl.rc_context(_SETTINGS), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             self.figure.savefig(
-                draft, dpi=dpi, pad_inches=0.05, facecolor="white", metadata=undated
+                drawn, format=form, dpi=dpi, pad_inches=0.05, facecolor="white", metadata=undated
             )
+        with written_whole(path) as draft:
+            draft.write_bytes(drawn.getvalue())
 
     def _at(self, vertices: Any) -> Points:
         return self._place(self._labels(np.asarray(vertices, dtype=np.int64)))

@@ -1,6 +1,5 @@
 import json
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,9 +14,8 @@ FAULTY = Path(__file__).resolve().parents[2] / "docs" / "examples" / "faulty_enc
 
 
 @pytest.fixture
-def count(monkeypatch, capsys, isolator):
-    """The command, in this process, with the session's isolator."""
-    monkeypatch.setattr(count_command, "Isolator", lambda: nullcontext(isolator))
+def count(monkeypatch, capsys):
+    """The command, in this process."""
 
     def call(*arguments):
         monkeypatch.setattr(sys, "argv", ["count", *map(str, arguments)])
@@ -31,7 +29,23 @@ def count(monkeypatch, capsys, isolator):
 def test_a_count_names_its_convention(count):
     done = count("4x5")
     assert done.returncode == 0
-    assert done.stdout == "164 tours\n4x5 open; an open tour and its reverse count as two\n"
+    number, convention, word = done.stdout.splitlines()
+    assert (number, convention) == (
+        "164 tours",
+        "4x5 open; an open tour and its reverse count as two",
+    )
+    assert word.startswith("backtracking listed them") and word.endswith("is its word")
+
+
+def test_a_count_of_0_on_the_word_of_a_users_model_says_so(count, tmp_path):
+    path = tmp_path / "m.py"
+    path.write_text("from models import *\n@tour_model(exact=True)\ndef never(p): pass")
+    lines = count("5", "--model", path).stdout.splitlines()
+    assert lines[0] == "0 tours, according to never" and "that is its word" in lines[2]
+    assert (
+        json.loads(count("5", "--model", path, "--format", "json").stdout)["counted_by"] == "never"
+    )
+    assert api.count("5", str(path)).counted_by == "never"
 
 
 def test_no_tours_is_a_complete_count(count):
@@ -55,10 +69,9 @@ def test_a_wrong_model_gives_no_count(count):
     assert done.stderr.startswith("wrong: the assignment is")
 
 
-def test_a_heuristic_cannot_count(command):
-    done = command("count", "5", "--model", "warnsdorff")
-    assert (done.returncode, done.stdout) == (2, "")
-    assert "needs an exact model" in done.stderr
+def test_a_heuristic_cannot_count(count):
+    with pytest.raises(InputError, match="needs an exact model"):
+        count("5", "--model", "warnsdorff")
 
 
 @pytest.mark.parametrize("style", ["text", "json", "csv", "latex"])

@@ -3,7 +3,6 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +21,9 @@ from tests.oracle import board
 
 
 @pytest.fixture
-def run(monkeypatch, capsys, tmp_path, isolator):
+def run(monkeypatch, capsys, tmp_path):
     """Runs a command in this process, and gives its exit status, output and messages."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(solve, "Isolator", lambda: nullcontext(isolator))
 
     def run(command, line, stdin=""):
         monkeypatch.setattr(sys, "argv", ["command", *line.split()])
@@ -121,6 +119,21 @@ def test_a_model_that_lies_is_a_fault(run):
     status, out, err = run(solve, "5 --model liars.py@in-order")
     assert (status, out) == (4, "") and "wrong: step 1" in err
     assert run(solve, "5 --model liars.py@never --proof why")[0] == 4
+
+
+def test_a_certificate_says_that_it_is_not_about_a_users_model(run):
+    Path("m.py").write_text("from models import *\n@tour_model(exact=True)\ndef never(p): pass")
+    status, out, _ = run(solve, "4 --model m.py --proof why --no-presolve")
+    assert status == 1 and "the lab's own formula" in out and out.endswith("code of never\n")
+    assert "lab's own" not in run(solve, "4 --model backtracking --proof why")[1]
+
+
+@pytest.mark.parametrize("picture", ["board.svg", "./board.svg"])
+def test_a_picture_never_overwrites_the_problem(run, picture):
+    Path("board.svg").write_text("....\n" * 3)
+    with pytest.raises(InputError, match="would overwrite"):
+        run(solve, f"board.svg --picture {picture}")
+    assert Path("board.svg").read_text() == "....\n" * 3
 
 
 def test_ask_asks_again_and_prints_the_grid_and_then_the_steps(run):

@@ -66,7 +66,7 @@ def test_a_change_to_one_encoding_changes_no_other_version(monkeypatch, name):
 
 
 def test_a_change_to_one_back_end_leaves_the_other_alone(monkeypatch):
-    changed = versions_after(monkeypatch, "cpsat/builder.py", lambda source: source + b"x = 1")
+    changed = versions_after(monkeypatch, "backends/cpsat.py", lambda source: source + b"x = 1")
     assert "cpsat-circuit" in changed and not any(name.startswith("sat-") for name in changed)
 
 

@@ -2,8 +2,11 @@
 
 import errno
 import os
+import signal
+import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +14,8 @@ import pytest
 from models.errors import InputError
 from runners._cli.command import run_command
 from runners._terminal.messages import say, until_the_pipe_closes
+
+ROOT = Path(__file__).resolve().parents[3]
 
 
 def ending_in(outcome):
@@ -52,3 +57,25 @@ def test_windows_words_a_closed_pipe_differently(monkeypatch):
         raise OSError(errno.EINVAL, "Invalid argument")
     with pytest.raises(OSError, match="a:b"), until_the_pipe_closes():
         raise OSError(errno.EINVAL, "Invalid argument", "a:b")
+
+
+@pytest.mark.parametrize("arguments", [["runners.verify", "-"], ["runners.solve", "3"]])
+def test_no_stays_no_when_nobody_reads(arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-u", "-m", *arguments]
+    done = subprocess.run(command, input=b"1 2 3\n4 5 6\n7 8 9\n", stdout=writer, cwd=ROOT)
+    os.close(writer)
+    assert done.returncode == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_ctrl_c_during_the_imports(tmp_path):
+    (tmp_path / "numpy.py").write_text(f"import os\nos.kill(os.getpid(), {signal.SIGINT:d})\n")
+    done = subprocess.run(
+        [sys.executable, "-m", "runners.solve", "8"],
+        cwd=ROOT,
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+    )
+    assert (done.returncode, done.stderr) == (130, b"")

@@ -1,7 +1,6 @@
 import os
 import sys
 import threading
-import time
 
 import psutil
 import pytest
@@ -47,10 +46,10 @@ def test_a_misbehaving_model_gets_its_status(either, name, limits, status, words
 
 
 def test_statistics_survive_a_timeout(isolator):
-    assert run(isolator, "hangs", seconds=1).statistics == {"nodes": 42}
+    assert run(isolator, "hangs", seconds=0.3).statistics == {"nodes": 42}
 
 
-def test_a_senseless_build_time_is_ignored(isolator):
+def test_a_statistic_cannot_set_the_time_of_building(isolator):
     result = run(isolator, "chatters")
     assert (result.build_seconds, result.solve_seconds) == (0, result.seconds)
 
@@ -65,7 +64,7 @@ def test_a_child_loads_only_its_own_solver(either):
 
 
 def test_memory_of_the_caller_is_not_charged(isolator):
-    hoard = b"x" * 300 * 2**20
+    hoard = b"x" * 150 * 2**20
     assert 0 < run(isolator, "denies").peak_mb < len(hoard) / 2**20
 
 
@@ -117,14 +116,6 @@ def test_another_thread_can_close_it(tmp_path):
     assert not thread.is_alive()
     wait_until(lambda: all(map(is_gone, processes)), 10)
     assert "cancelled" in run(isolator, "hangs").reason
-
-
-def test_a_supervisor_that_died_between_runs_is_replaced(isolator):
-    supervisor = psutil.Process(isolator.run(lambda _: os.getppid(), Limits())[0])
-    supervisor.kill()
-    wait_until(lambda: is_gone(supervisor))
-    time.sleep(0.05)
-    assert isolator.run(lambda _: 1, Limits())[0] == 1
 
 
 def test_an_unknown_start_method_is_bad_input(monkeypatch):

@@ -2,7 +2,6 @@
 
 import json
 import time
-from contextlib import nullcontext
 
 import pytest
 from pysat.examples.rc2 import RC2
@@ -17,11 +16,6 @@ from runners.api import count, solve
 from tests.oracle import board
 
 PATH = Problem.from_edges(5, [(0, 1), (1, 2), (2, 3), (3, 4)], longest=True)
-
-
-@pytest.fixture(autouse=True)
-def shared_isolator(monkeypatch, isolator):
-    monkeypatch.setattr("runners.api.Isolator", lambda: nullcontext(isolator))
 
 
 def scripted(*tours, least_cost=0, hang=False, exact=True):

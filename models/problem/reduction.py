@@ -143,7 +143,7 @@ def counting_convention(problem: Problem) -> str:
 
 def undirected_problem(problem: Problem) -> Problem:
     """The closed problem without direction that stands for one with direction."""
-    if beyond := " or ".join(sorted(problem.constraints - _REDUCED_CONSTRAINTS)):
+    if beyond := " or ".join(sorted(problem.constraints - _REDUCED_CONSTRAINTS)).replace("_", " "):
         raise Unsupported(f"direction does not combine with {beyond}")
     arcs, m = _directed_cycle_problem(problem)
     own = np.arange(m)

@@ -71,16 +71,16 @@ class Channel:
         return (_cpu_seconds() if clock == "cpu" else time.perf_counter()) - self._zero[clock]
 
     @contextmanager
-    def clock_stopped(self, why: str) -> Iterator[None]:
-        was_running, self._is_running = self._is_running, False
-        reading = self._reading() if was_running else (0.0, 0.0)
-        if was_running or why:
-            self._send(ClockStands(*reading, why))
+    def clock_stopped(self) -> Iterator[None]:
+        if not self._is_running:
+            yield
+            return
+        self._is_running, reading = False, self._reading()
+        self._send(ClockStands(*reading))
         try:
             yield
         finally:
-            if was_running:
-                self._run_clock_from(*reading)
+            self._run_clock_from(*reading)
 
     def record(self, changes: dict[str, Any]) -> None:
         """Serves as the listener of a `Run`."""

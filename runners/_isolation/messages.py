@@ -53,7 +53,6 @@ class Usage:
     built       the wall and the CPU seconds at which its model's building ended, if it has
     busy_share  the share of all the machine's cores, from 0 to 1, that other processes used
                 meanwhile; None until the end, and if the run was too short to tell
-    waiting     why its clock stands still, if that is worth telling
     """
 
     seconds: float = 0.0
@@ -62,7 +61,6 @@ class Usage:
     account: Account = field(default_factory=Account)
     built: tuple[float, float] | None = None
     busy_share: float | None = None
-    waiting: str = ""
     pid: int = 0
 
 
@@ -91,7 +89,6 @@ class ClockRuns:
 class ClockStands:
     seconds: float
     cpu_seconds: float
-    why: str
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,7 @@ class _Watch:
         self.account = Account()
         self.built: tuple[float, float] | None = None
         # What the child last said of its clock, and when.
-        self.clock: ClockRuns | ClockStands = ClockStands(0.0, 0.0, "")
+        self.clock: ClockRuns | ClockStands = ClockStands(0.0, 0.0)
         self.since = time.perf_counter()
         self.load: MachineLoad | None = None
         self.peak_mb = 0.0
@@ -199,12 +199,11 @@ class _Watch:
             self.cpu_seconds = max(self.cpu_seconds, spent)
 
     def _usage(self) -> Usage:
+        seconds = self.clock.seconds
         if isinstance(self.clock, ClockRuns):
-            seconds, why = self.clock.seconds + time.perf_counter() - self.since, ""
-        else:
-            seconds, why = self.clock.seconds, self.clock.why
+            seconds += time.perf_counter() - self.since
         measures = seconds, self.cpu_seconds, self.peak_mb
-        return Usage(*measures, self.account, self.built, waiting=why, pid=self.worker.pid)
+        return Usage(*measures, self.account, self.built, pid=self.worker.pid)
 
     def _over_a_limit(self, usage: Usage) -> Returned | None:
         if usage.peak_mb > self.limits.memory_mb:

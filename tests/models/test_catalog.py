@@ -194,8 +194,8 @@ def test_the_version_follows_the_solver_and_the_shared_code(monkeypatch):
         return [old != new for old, new in zip(before, versions(), strict=True)]
 
     before, read = versions(), version._read
-    monkeypatch.setattr(version, "_read", lambda p: read(p) + b"x = 1" * (p.name == "counters.py"))
-    assert changed(before) == [True, False, False]
+    monkeypatch.setattr(version, "_read", lambda p: read(p) + b"x = 1" * (p.name == "formula.py"))
+    assert changed(before) == [True, False, True]
     before, installed = versions(), version._installed_version
     monkeypatch.setattr(
         version, "_installed_version", lambda p: installed(p) + "+" * (p == "pysat")

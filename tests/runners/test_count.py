@@ -8,6 +8,7 @@ import pytest
 from models.errors import InputError
 from runners import api
 from runners import count as count_command
+from runners import solve as solve_command
 from runners.api import Count
 
 FAULTY = Path(__file__).resolve().parents[2] / "docs" / "examples" / "faulty_encoding.py"
@@ -128,9 +129,11 @@ def test_a_tour_that_a_model_repeats_counts_once(count, tmp_path):
     assert count("3x4", "--model", path).stdout.startswith("16 tours")
 
 
-def test_a_sample_from_the_command_and_from_python(command):
-    done = command("solve", "5x6", "--closed", "--sample", "40", "--seed", "3", "--format", "json")
-    lines = [json.loads(line) for line in done.stdout.splitlines()]
+def test_a_sample_from_the_command_and_from_python(monkeypatch, capsys):
+    line = "solve 5x6 --closed --sample 40 --seed 3 --format json"
+    monkeypatch.setattr(sys, "argv", line.split())
+    assert solve_command._main() == 0
+    lines = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     answer = api.solve("5x6", closed=True, sample=40, seed=3)
     assert [line["number"] for line in lines] == list(range(1, 41))
     assert [list(map(tuple, line["tour"])) for line in lines] == answer.tours

@@ -81,7 +81,7 @@ def test_direction_is_part_of_the_identity():
     assert (problems[1].title(), problems[1].constraints) == ("graph directed open", {"directed"})
 
 
-def test_a_further_demand_is_not_dropped_in_the_reduction():
+def test_a_further_constraint_is_not_dropped_in_the_reduction():
     @dataclass(frozen=True, eq=False)
     class Inked(Problem):
         in_ink: bool = False

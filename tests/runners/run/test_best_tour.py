@@ -1,6 +1,7 @@
 """What a run with an objective keeps, whether it ends, is killed, or is wrong."""
 
 import json
+import sys
 import time
 
 import pytest
@@ -10,6 +11,7 @@ from pysat.formula import WCNF
 from models import InputError, Problem, cpsat_model, tour_model
 from models.catalog import choose_model
 from models.encodings.cpsat_circuit import cpsat_circuit
+from runners import compare
 from runners._export import Export
 from runners._run.checked_run import RunSettings
 from runners.api import count, solve
@@ -104,12 +106,14 @@ def test_a_maxsat_solver_finds_the_optimum_of_an_export(isolator, tmp_path, as_b
     assert (result.status, result.value, cost) == ("gave-up", 26, 26)
 
 
-def test_an_experiment_stores_the_best_tour(command, tmp_path):
+def test_an_experiment_stores_the_best_tour(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["compare", "--experiment", "e.toml", "--out", "out"])
     (tmp_path / "e.toml").write_text(
         'models = ["cpsat-circuit:stop_after_first_solution=true", "sat-cuts"]\n'
         '[[family]]\nproblems = ["6x6"]\nclosed = true\nminimise = "turns"\n'
     )
-    assert command("compare", "--experiment", "e.toml", "--out", "out").returncode == 0
+    assert compare._main() == 0
     stopped, proved = map(json.loads, (tmp_path / "out/runs.jsonl").read_text().splitlines())
     assert (stopped["status"], stopped["tour"], len(stopped["best"])) == ("gave-up", None, 36)
     assert (proved["status"], proved["best"], len(proved["tour"])) == ("found", None, 36)

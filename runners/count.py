@@ -80,10 +80,10 @@ def _whose_word(search: Search, record: Record) -> str:
         return str(record.reason)
     who = record.picked or search.choice.label
     if not search.tours:
-        return f"{record.reason}: that is its word, and solve --proof DIR tries for a certificate"
+        return f"{record.reason}. That is its word; solve --proof DIR looks for a certificate."
     if search.each_checked:
-        return f"{who} listed them and the checker accepted each; that none is missing is its word"
-    return f"{who} counted them without listing them, so the checker saw none: this is its word"
+        return f"Listed by {who}, and each tour was checked. That there are no more is its word."
+    return f"Counted by {who} without listing, so the checker saw none. The count is its word."
 
 
 def _print_table(search: Search, complete: bool, style: str) -> None:

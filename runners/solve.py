@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from models.catalog import choose_model
 from models.errors import InputError
 from models.formats.loading import ProblemOptions, load_problem, with_options
@@ -248,11 +250,13 @@ def _draw_why(search: Search, record: Record, path: str, certificate: str | None
             path, problem, marked=vertices, marked_edges=edges, title=title, one_based=one_based
         )
     elif record.walk is not None:
-        steps, left = len(record.walk), problem.n - len(record.walk)
-        why = f"{left:,} not visited" if left else "the wrong ends"
-        title = f"Gave up: stuck at step {steps:,}, with {why}"
+        visited = set(map(str, record.walk.tolist()))
+        labels = problem.layout.labels(np.arange(problem.n)).tolist()
+        left = [vertex for vertex, label in enumerate(labels) if str(label) not in visited]
+        why = f"{len(left):,} not visited" if left else "the wrong ends"
+        title = f"Gave up: stuck at step {len(record.walk):,}, with {why}"
         plain = Problem(problem.name, problem.layout)
-        save_picture(path, plain, record.walk, title=title, one_based=one_based)
+        save_picture(path, plain, record.walk, marked=left, title=title, one_based=one_based)
     else:
         say("no picture was drawn, since there is no answer")
 

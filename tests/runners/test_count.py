@@ -35,14 +35,14 @@ def test_a_count_names_its_convention(count):
         "164 tours",
         "4x5 open; an open tour and its reverse count as two",
     )
-    assert word.startswith("backtracking listed them") and word.endswith("is its word")
+    assert word.startswith("Listed by backtracking") and word.endswith("is its word.")
 
 
 def test_a_count_of_0_on_the_word_of_a_users_model_says_so(count, tmp_path):
     path = tmp_path / "m.py"
     path.write_text("from models import *\n@tour_model(exact=True)\ndef never(p): pass")
     lines = count("5", "--model", path).stdout.splitlines()
-    assert lines[0] == "0 tours, according to never" and "that is its word" in lines[2]
+    assert lines[0] == "0 tours, according to never" and "That is its word" in lines[2]
     assert (
         json.loads(count("5", "--model", path, "--format", "json").stdout)["counted_by"] == "never"
     )

@@ -155,7 +155,8 @@ def test_a_heuristic_that_gives_up_shows_its_walk(run, tmp_path):
     status, out, _ = run(solve, line)
     answer = json.loads(out)
     assert (status, answer["tour"], answer["walk"][0], len(answer["walk"])) == (3, None, [4, 5], 60)
-    assert "stuck at step 60, with 4 not visited" in (tmp_path / "walk.svg").read_text()
+    picture = (tmp_path / "walk.svg").read_text()
+    assert "stuck at step 60, with 4 not visited" in picture
 
 
 def test_a_walk_is_checked_too(run, tmp_path):

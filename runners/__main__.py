@@ -9,6 +9,7 @@ from runners._terminal.messages import Exit
 _COMMANDS = {
     "compare": "runs every model on every problem, checks every tour, and prints a table",
     "report": "makes tables and plots from stored runs",
+    "explain": "says why encodings differ: their constraint families, and their strength",
     "solve": "finds one tour, or all of them",
     "count": "counts the tours",
     "verify": "checks the tours in a file, or a certificate that there is none",

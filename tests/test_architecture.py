@@ -14,7 +14,18 @@ import models
 from runners import api
 
 ROOT = Path(__file__).resolve().parent.parent
-COMMANDS = ["check", "compare", "count", "export", "list", "report", "route", "solve", "verify"]
+COMMANDS = [
+    "check",
+    "compare",
+    "count",
+    "explain",
+    "export",
+    "list",
+    "report",
+    "route",
+    "solve",
+    "verify",
+]
 HEAVY = (
     "pysat",
     "ortools",

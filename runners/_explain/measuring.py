@@ -1,0 +1,436 @@
+"""Measures encodings on one problem, in child processes: sizes, strength, and each family's role.
+
+A child sends each figure as it has it, so a limit loses only those that were still to come.
+"""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from models.backends.encoding import ONE_DIRECTION, Encoding, Statement, typed_name
+from models.backends.sat.formula import Formula
+from models.backends.sat.solvers import new_solver
+from models.checker import find_fault
+from models.errors import NotATour, Unsupported
+from models.model.choice import Choice
+from models.model.run import Run
+from models.model.solving import Outcome, Status, outcome_of_error, solve, subject_of, tour_of
+from models.model.tour_variables import TourVariables
+from models.problem.graph import Ints
+from models.problem.problem import Problem
+from runners._explain import propagation
+from runners._explain.propagation import Walk, WalkTree
+from runners._explain.strength import (
+    DeadEnd,
+    WalkCount,
+    count_walks,
+    count_without,
+    encoding_tree,
+    first_start,
+    plain_tree,
+    shortest_dead_end,
+    some_tours,
+    tour_tree,
+)
+from runners._isolation.child import Channel
+from runners._isolation.isolator import Isolator
+from runners._isolation.messages import Limits
+
+SECONDS = 30.0
+NO_FAMILY = "(no family)"
+
+# The tasks of CNF encodings all load these, and so can share one supervisor.
+_IMPORTS = ("pysat.solvers", propagation.__name__)
+# Of a model's time, this much may go to its walks. The rest is for the families' roles.
+_WALKS_SHARE = 0.7
+# For each second of the limit, an estimate asks for so many effective probes. At the default, that
+# is an interval of about 18% either way, or of 60% for the walks without a family.
+_EFFECTIVE, _EFFECTIVE_WITHOUT, _LEAST_EFFECTIVE = 4, 0.5, 15
+# With more tours than can be listed, a few solutions are still searched for one that is no tour.
+_MOST_LISTED, _FEW_LISTED, _MOST_LISTED_SLOWLY = 3000, 30, 16
+_GLANCE_SHARE = 0.03
+
+
+class Role(StrEnum):
+    NEEDED = "needed"
+    HELPS = "redundant, helps"
+    DOES_NOTHING = "does nothing"
+    REDUNDANT = "redundant"
+    HELPS_AT_LEAST = "unknown, helps"
+    SYMMETRY = "breaks symmetry"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Yardsticks:
+    """What is the same for every model. `started` is the problem with the start of the walks.
+
+    `begins_tour` is None if it is unknown whether that start does. `tours` are some of the tours.
+    """
+
+    problem: Problem
+    started: Problem
+    begins_tour: bool | None = None
+    plain: WalkCount = field(default_factory=WalkCount)
+    ideal: WalkCount = field(default_factory=WalkCount)
+    dead_end: DeadEnd | None = None
+    tours: tuple[Walk, ...] = ()
+
+
+@dataclass
+class FamilyFigures:
+    """`variables` are those that occur in it, and `lengths` counts its clauses by their length.
+
+    `is_idle` says that it has no constraint once the start is set. `helps` is whether propagation
+    refutes fewer walks without it, and `still_forced` whether each solution is then still a tour.
+    """
+
+    name: str
+    variables: int = 0
+    constraints: int = 0
+    lengths: dict[int, int] | None = None
+    is_idle: bool = False
+    breaks_symmetry: bool = False
+    without: WalkCount = field(default_factory=WalkCount)
+    helps: bool | None = None
+    still_forced: bool | None = None
+
+    @property
+    def role(self) -> Role:
+        if self.breaks_symmetry:
+            return Role.SYMMETRY
+        if self.is_idle:
+            return Role.DOES_NOTHING
+        if self.still_forced is None:
+            return Role.HELPS_AT_LEAST if self.helps else Role.UNKNOWN
+        if not self.still_forced:
+            return Role.NEEDED
+        return {True: Role.HELPS, False: Role.DOES_NOTHING, None: Role.REDUNDANT}[self.helps]
+
+
+@dataclass
+class ModelFigures:
+    """`notes` say why a figure is missing. `failure` is how a child ended, if not well.
+
+    The `walks` of a lazy encoding are those of its first formula.
+    """
+
+    variables: int | None = None
+    constraints: int | None = None
+    is_lazy: bool = False
+    families: list[FamilyFigures] = field(default_factory=list)
+    has_walks: bool = False
+    walks: WalkCount = field(default_factory=WalkCount)
+    dead_end: DeadEnd | None = None
+    notes: list[str] = field(default_factory=list)
+    failure: Status | None = None
+
+
+@dataclass(frozen=True)
+class Measuring:
+    """The limits hold for the yardsticks of a problem, and for each model on it."""
+
+    isolator: Isolator
+    limits: Limits
+    seed: int = 0
+
+    @property
+    def _seconds(self) -> float:
+        return self.limits.seconds or SECONDS
+
+    def _run(
+        self, task: Callable[..., Any], seconds: float, imports: Sequence[str] = ()
+    ) -> tuple[Any, Outcome | None, float]:
+        """The last thing that the task sent, how it failed if it did, and the time that it took."""
+        sent: list[Any] = [None]
+        limits = replace(self.limits, seconds=seconds, clock="wall")
+        needed = tuple(dict.fromkeys([*_IMPORTS, *imports]))
+        failure, usage = self.isolator.run(task, limits, needed, sent.append)
+        if failure and failure.status is Status.TIMEOUT:
+            failure = replace(failure, reason=f"it met the time limit of {self._seconds:g} s")
+        return sent[-1], failure, usage.seconds
+
+    def yardsticks(self, problem: Problem) -> Yardsticks:
+        found = Yardsticks(problem, replace(problem, start=problem.start or 0))
+        if problem.longest:
+            return replace(found, started=problem)
+        task = partial(_measure_yardsticks, problem, self._seconds, self.seed)
+        last, failure, _ = self._run(task, self._seconds)
+        if failure and failure.status is Status.ERROR:
+            raise RuntimeError(failure.reason)
+        return last or found
+
+    def model(self, choice: Choice, yardsticks: Yardsticks) -> ModelFigures:
+        if not isinstance(choice.model, Encoding):
+            return ModelFigures(notes=["it is no encoding, so it has no formula to explain"])
+        task = partial(_measure_model, choice, yardsticks, self._seconds, self.seed)
+        last, failure, spent = self._run(task, self._seconds, choice.imports)
+        figures: ModelFigures = last or ModelFigures()
+        if failure:
+            figures.notes.append(failure.reason or failure.status)
+            figures.failure = failure.status
+        elif not yardsticks.problem.longest:
+            self._find_roles(choice, yardsticks, figures, self._seconds - spent)
+        return figures
+
+    def _find_roles(
+        self, choice: Choice, yardsticks: Yardsticks, figures: ModelFigures, seconds: float
+    ) -> None:
+        """Lists the solutions without each family, until one is no tour."""
+        problem, ideal = replace(yardsticks.started, minimise=None), yardsticks.ideal
+        tours = (ideal.by_moves or [0])[-1] if ideal.is_exact else math.inf
+        most = _MOST_LISTED if tours <= _MOST_LISTED else _FEW_LISTED
+        most = _MOST_LISTED_SLOWLY if choice.model.lists_slowly else most
+        families = [f for f in figures.families if not (f.is_idle or f.breaks_symmetry)]
+        whole = FamilyFigures("")
+        waiting = [whole, *(family for family in families if family.name != NO_FAMILY)]
+        while waiting and seconds > 0:
+            family = waiting.pop(0)
+            task = partial(_forces_tours, problem, choice, family.name, most, self.seed)
+            share = seconds / (len(waiting) + 1)
+            if tours > most:
+                share = min(share, _GLANCE_SHARE * self._seconds)
+            family.still_forced, _, spent = self._run(task, share, choice.imports)
+            seconds -= spent
+            if whole.still_forced is False:
+                figures.notes.append(
+                    "it has a solution that is no tour, so its families have no roles: "
+                    "runners.check finds a small case of that"
+                )
+                return
+
+
+# The rest runs in a child.
+
+
+def _measure_yardsticks(problem: Problem, seconds: float, seed: int, channel: Channel) -> None:
+    channel.start_clock()
+    began, effective = time.monotonic(), max(_EFFECTIVE * seconds, _LEAST_EFFECTIVE)
+    start, begins_tour = problem.start, None
+    if start is None:
+        start, begins_tour = first_start(problem, began + 0.2 * seconds)
+    started = replace(problem, start=start)
+    channel.emit(found := Yardsticks(problem, started, begins_tour))
+
+    plain, tours = plain_tree(started), tour_tree(started)
+    ideal = count_walks(tours, began + 0.5 * seconds, effective, seed, ideal=True)
+    some = tuple(some_tours(tours, seed))
+    if some or ideal.is_exact:
+        found = replace(found, begins_tour=bool(some or ideal.total))
+    channel.emit(found := replace(found, ideal=ideal, tours=some))
+    walks = count_walks(plain, began + 0.85 * seconds, effective, seed)
+    channel.emit(found := replace(found, plain=walks))
+    dead_end = shortest_dead_end(started, plain, walks, ideal, began + 0.95 * seconds)
+    channel.emit(replace(found, dead_end=dead_end))
+
+
+def _measure_model(
+    choice: Choice, yardsticks: Yardsticks, seconds: float, seed: int, channel: Channel
+) -> Outcome | None:
+    channel.start_clock()
+    deadline = time.monotonic() + _WALKS_SHARE * seconds
+    try:
+        figures, is_cnf = _sizes(choice, yardsticks, seed)
+        if not is_cnf:
+            figures.notes.append("it is not CNF, so unit propagation says nothing of it")
+        elif yardsticks.problem.longest:
+            figures.notes.append("walks are not counted where a tour may leave squares out")
+        channel.emit(figures)
+        if not figures.notes:
+            for _ in _strength(figures, choice, yardsticks, deadline, seconds, seed):
+                channel.emit(figures)
+    except (Exception, SystemExit) as error:
+        return outcome_of_error(choice.model, error)
+    return None
+
+
+def _build(
+    choice: Choice, problem: Problem, run: Run, dropped: str = "", every_direction: bool = False
+) -> tuple[Statement, TourVariables]:
+    """The statement as it is exported, but for the `dropped` family."""
+    model = choice.model
+    assert isinstance(model, Encoding)
+    statement, variables = model.build(
+        subject_of(problem, model),
+        choice.options,
+        run,
+        dropped=[dropped] if dropped else [],
+        for_any_solver=True,
+        every_direction=every_direction,
+    )
+    statement.check_literals()
+    return statement, variables
+
+
+def _is_lazy(statement: Statement) -> bool:
+    return bool(statement.refinement or (isinstance(statement, Formula) and statement.propagator))
+
+
+def _sizes(choice: Choice, yardsticks: Yardsticks, seed: int) -> tuple[ModelFigures, bool]:
+    """Those of the problem as it was asked, and whether they are of a CNF formula."""
+    statement, _ = _build(choice, yardsticks.problem, Run(seed))
+    started = statement
+    if yardsticks.started.start != yardsticks.problem.start:
+        started, _ = _build(choice, yardsticks.started, Run(seed))
+    unbroken, _ = _build(choice, yardsticks.started, Run(seed), every_direction=True)
+    families = statement.by_family()
+    in_started, in_unbroken = (
+        {name for name, family in built.by_family().items() if family.constraints}
+        for built in (started, unbroken)
+    )
+    sizes = [(family.variables, len(family.constraints)) for family in families.values()]
+    variables, constraints = map(sum, zip(*sizes, strict=True))
+    figures = ModelFigures(variables, constraints, _is_lazy(started))
+    for name in dict.fromkeys([*statement.families, *started.families, None]):
+        indices = families[name].constraints if name in families else []
+        is_dropped = name is not None and statement.drops(name)
+        if is_dropped or (name is None and not indices):
+            continue
+        occurring = {variable for index in indices for variable in statement.variables_of(index)}
+        family = FamilyFigures(NO_FAMILY if name is None else name, len(occurring), len(indices))
+        if isinstance(statement, Formula):
+            lengths = Counter(len(statement.clauses[index]) for index in indices)
+            family.lengths = dict(sorted(lengths.items()))
+        family.breaks_symmetry = name == ONE_DIRECTION or name in in_started - in_unbroken
+        family.is_idle = name not in in_started and not (figures.is_lazy and name == "cuts")
+        figures.families.append(family)
+    return figures, isinstance(statement, Formula)
+
+
+def _strength(
+    figures: ModelFigures,
+    choice: Choice,
+    yardsticks: Yardsticks,
+    deadline: float,
+    seconds: float,
+    seed: int,
+) -> Iterator[None]:
+    """Fills in the figures about walks, and yields after each."""
+    problem, ideal = yardsticks.started, yardsticks.ideal
+
+    def tree_without(dropped: str = "") -> WalkTree:
+        formula, variables = _build(choice, problem, Run(seed), dropped, every_direction=True)
+        assert isinstance(formula, Formula)
+        if dropped == NO_FAMILY:
+            unnamed = set(formula.by_family()[None].constraints)
+            formula.clauses = [c for index, c in enumerate(formula.clauses) if index not in unnamed]
+        return encoding_tree(problem, formula, variables, choice.model.takes == "graph")
+
+    def after(share: float) -> float:
+        """The moment at which that share of the remaining time is over."""
+        return deadline - (1 - share) * (deadline - time.monotonic())
+
+    try:
+        tree = tree_without()
+    except Unsupported as error:
+        figures.notes.append(f"walks are not counted: {error}")
+        yield
+        return
+    walks = count_walks(tree, after(0.6), max(_EFFECTIVE * seconds, _LEAST_EFFECTIVE), seed)
+    if _loses_tours(tree, walks, yardsticks):
+        figures.notes.append(
+            "walks are not counted, since it refutes some that begin a tour. It loses tours, or "
+            "breaks symmetry where run.wants_all is true, or has its own first square: try that "
+            "as --start"
+        )
+        yield
+        return
+    figures.has_walks, figures.walks = True, walks
+    yield
+    figures.dead_end = shortest_dead_end(problem, tree, walks, ideal, after(0.3))
+    yield
+    if figures.is_lazy:
+        return
+    for family in figures.families:
+        if family.is_idle or family.breaks_symmetry:
+            family.without, family.helps = walks, False
+    waiting = [family for family in figures.families if family.helps is None]
+    effective = max(_EFFECTIVE_WITHOUT * seconds, _LEAST_EFFECTIVE)
+    while waiting and walks.total is not None and time.monotonic() < deadline:
+        family = waiting.pop(0)
+        weaker = tree_without(family.name)
+        # Where the whole was counted, a count is worth more time than an equal share.
+        share = 0.8 if walks.is_exact else 1 / (len(waiting) + 1)
+        family.without, family.helps = count_without(
+            weaker, tree, walks, after(share), effective, seed
+        )
+        yield
+    yield
+
+
+def _loses_tours(tree: WalkTree, walks: WalkCount, yardsticks: Yardsticks) -> bool:
+    ideal = yardsticks.ideal
+    if walks.is_exact and ideal.is_exact:
+        own = [*walks.by_moves, *[0] * tree.n]
+        if any(count < least for count, least in zip(own, ideal.by_moves, strict=False)):
+            return True
+    return not all(map(tree.allows, yardsticks.tours))
+
+
+def _forces_tours(
+    problem: Problem, choice: Choice, dropped: str, most: int, seed: int, channel: Channel
+) -> None:
+    """Sends whether every solution is a tour, unless the first `most` do not tell."""
+    channel.start_clock()
+    statement, variables = _build(choice, problem, Run(seed, wants_all=True), dropped)
+    try:
+        if isinstance(statement, Formula) and not _is_lazy(statement):
+            # A formula that does not fix the direction spells most tours twice.
+            solutions = islice(_solutions(statement, variables), 2 * most + 1)
+            tours = [_checked(problem, tour_of(problem, choice.model, s)) for s in solutions]
+            is_complete = len(tours) <= 2 * most
+        else:
+            is_complete = _lists_only_tours(problem, choice, dropped, most, seed)
+    except NotATour:
+        channel.emit(False)
+    else:
+        channel.emit(is_complete or None)
+
+
+def _solutions(formula: Formula, variables: TourVariables) -> Iterator[list[int]]:
+    """Each assignment of the tour variables, decoded.
+
+    A back end's own listing would skip those that have a tour and further variables true.
+    """
+    if not all(formula.clauses):
+        return
+    solver = new_solver("cadical195")
+    solver.append_formula(formula.clauses)
+    # So that the solver gives each a value, even if it is in no clause.
+    solver.append_formula([variable, -variable] for variable in variables.values())
+    while solver.solve():
+        true = set(solver.get_model())
+        yield variables.decode(true.__contains__)
+        solver.add_clause([-x if x in true else x for x in variables.values()])
+
+
+def _checked(problem: Problem, vertices: Ints) -> Ints:
+    if fault := find_fault(problem, problem.layout.labels(vertices)):
+        raise NotATour(fault.message)
+    return vertices
+
+
+def _lists_only_tours(problem: Problem, choice: Choice, dropped: str, most: int, seed: int) -> bool:
+    """Whether the back end's listing came to its end. Raises if it gives what is no tour."""
+    if "drop" in choice.model.own_options:
+        return False
+    drop = "+".join(filter(None, [choice.options["drop"], typed_name(dropped)])) or None
+    tours: list[Ints] = []
+
+    def keep(labels: Ints) -> bool:
+        if fault := find_fault(problem, labels):
+            raise NotATour(fault.message)
+        tours.append(labels)
+        return len(tours) <= most
+
+    weaker = replace(choice, options={**choice.options, "drop": drop})
+    outcome = solve(problem, weaker, Run(seed, wants_all=True), keep)
+    if outcome.status is Status.WRONG:
+        raise NotATour(outcome.reason or "")
+    return outcome.status in (Status.FOUND, Status.INFEASIBLE) and len(tours) <= most

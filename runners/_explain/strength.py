@@ -1,0 +1,436 @@
+"""The strength of a CNF encoding: how many walks unit propagation fails to refute.
+
+A walk begins at the start, and makes legal moves to vertices that it has not visited. To assert it
+is to set true the encoding's tour variables for its moves, and no others. A walk that is refuted
+is not extended. Plain search has no formula and refutes nothing. The ideal refutes every dead end,
+which is a walk that begins no tour.
+
+Where there are too many walks to count, random probes estimate their number: a walk that a probe
+reaches with probability p stands for 1/p walks. See Knuth, "Estimating the efficiency of backtrack
+programs", Mathematics of Computation 29, 1975.
+"""
+
+import itertools
+import math
+import random
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.backends.question import Question
+from models.backends.sat.formula import Formula
+from models.errors import Unsupported
+from models.model.tour_variables import Arcs, Edges, Positions, TourVariables
+from models.problem.graph import Ints
+from models.problem.problem import Problem
+from models.problem.reduction import cycle_graph, required_pairs
+from runners._explain.propagation import FALSE, TRUE, Walk, WalkTree, literal
+
+_NEVER_COUNTED = 1e10
+_PROBES_AT_ONCE = 16
+_PILOT_PROBES = 128
+_FEWEST_PROBES = 500
+# An estimate rests on few of its probes. Their effective number is (sum w)^2 / sum w^2.
+_FEWEST_EFFECTIVE = 4
+_MOST_UNDECIDED_SHARE = 0.02
+# The steps of a search for a tour: after a probe, for one of many walks, and for one alone.
+_PROBE_BUDGET, _WALK_BUDGET, _LONG_BUDGET = 300, 2000, 300_000
+_FIRST_WIDTH, _WIDEST_UNCOUNTED = 100, 5000
+_SAMPLES = 64
+
+
+@dataclass(frozen=True)
+class WalkCount:
+    """`total` is None if it is unknown. An estimate has an `interval`, of 95% confidence.
+
+    `by_moves` has the number of walks of each length, for as far as that is known.
+    """
+
+    total: int | None = None
+    by_moves: tuple[float, ...] = ()
+    interval: tuple[int, int] | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        return self.total is not None and self.interval is None
+
+    @property
+    def low(self) -> int:
+        return self.interval[0] if self.interval else self.total or 0
+
+
+@dataclass(frozen=True)
+class DeadEnd:
+    """`cause` has a {} for each vertex in `culprits`. It is empty if there is no simple one."""
+
+    walk: Walk
+    is_shortest: bool
+    cause: str = ""
+    culprits: tuple[int, ...] = ()
+
+
+# The three trees. Each is for a problem that has a start.
+
+
+def plain_tree(problem: Problem) -> WalkTree:
+    return WalkTree(problem.n, problem.moves, _start(problem))
+
+
+def encoding_tree(
+    problem: Problem, formula: Formula, variables: TourVariables, is_reduced: bool
+) -> WalkTree:
+    """`is_reduced` says that the variables are those of the problem's cycle graph."""
+    n, moves, start = problem.n, problem.moves, _start(problem)
+    if isinstance(variables, Positions) and not problem.has_direction:
+        by_step = np.full((n, n), FALSE, np.int32)
+        for (vertex, step), variable in variables.items():
+            if vertex < n and step < n:
+                by_step[step, vertex] = literal(variable)
+        return WalkTree(n, moves, start, formula.clauses, by_step=by_step)
+    if not isinstance(variables, Arcs | Edges) or (
+        problem.has_direction and problem.required_edges
+    ):
+        raise Unsupported("its tour variables do not spell the moves of this problem one by one")
+    paths = _paths_of_required_moves(problem) if is_reduced and not problem.has_direction else {}
+    by_move = []
+    for u, v in moves.tolist():
+        path = paths.get((u, v), (u, v))
+        if problem.has_direction:
+            # From the way out of u to the way in of v: see models/problem/reduction.py.
+            path = 2 * variables.n // 3 + u, variables.n // 3 + v
+        spelt = variables.present(itertools.pairwise(path))
+        if len(spelt) < len(path) - 1:
+            by_move.append(FALSE)
+        elif len(spelt) == 1:
+            by_move.append(literal(spelt[0]))
+        else:
+            every = formula.variable()
+            formula.extend([-every, variable] for variable in spelt)
+            by_move.append(literal(every))
+    return WalkTree(n, moves, start, formula.clauses, by_move)
+
+
+def _paths_of_required_moves(problem: Problem) -> dict[tuple[int, int], Walk]:
+    """The reduction makes each required edge a path through two of its last vertices."""
+    required = sorted(required_pairs(problem))
+    first = cycle_graph(problem).n - 2 * len(required)
+    paths = [(u, first + 2 * k, first + 2 * k + 1, v) for k, (u, v) in enumerate(required)]
+    return {(path[0], path[-1]): path for path in (*paths, *(path[::-1] for path in paths))}
+
+
+def tour_tree(problem: Problem) -> WalkTree:
+    """A tree whose walks through every vertex are exactly the tours. It owes nothing to the models.
+
+    Its formula says that each vertex is left once and entered once, which prunes most dead ends.
+    """
+    n, start = problem.n, _start(problem)
+    moves = [(u, v) for u, v in problem.moves.tolist()]
+    ends = _possible_ends(problem)
+    # An open tour returns to its start through one more vertex.
+    returns = [] if problem.closed else [(n, start), *((v, n) for v in ends)]
+    formula = Formula()
+    numbers = formula.variables(len(moves) + len(returns))
+    arcs = Arcs(n if problem.closed else n + 1, zip(moves + returns, numbers, strict=True))
+    for side in (0, 1):
+        around: list[list[int]] = [[] for _ in range(arcs.n)]
+        for pair, arc in arcs.items():
+            around[pair[side]].append(arc)
+        for group in around:
+            formula.exactly_one(group)
+    formula.extend([-arcs[u, v], -arcs[v, u]] for u, v in moves if u < v and (v, u) in arcs)
+    formula.add(arcs.present((v, start if problem.closed else n) for v in ends))
+    formula.extend(arcs.present([edge, edge[::-1]]) for edge in problem.required_edges)
+    formula.extend(arcs.present([move]) for move in problem.required_moves)
+    if problem.symmetry or problem.uncrossed:
+        formula.ask(Question(replace(problem, minimise=None), arcs, is_cycle=True))
+    by_move = [literal(arcs[move]) for move in moves]
+    return WalkTree(n, problem.moves, start, formula.clauses, by_move, _steps_of_clues(problem))
+
+
+def _possible_ends(problem: Problem) -> list[int]:
+    """Where a tour may end. In a bipartite graph, it changes colour with each move."""
+    n, graph = problem.n, problem.graph
+    distances = np.array(graph.distances(_start(problem)))
+    ends = list(range(n)) if problem.end is None else [problem.end]
+    if distances.max() == n:
+        return []
+    colours = distances % 2
+    if (colours[graph.sources] == colours[graph.targets]).any():
+        return ends
+    return [v for v in ends if colours.sum() == n // 2 and colours[v] == (n - 1) % 2]
+
+
+def _steps_of_clues(problem: Problem) -> Ints | None:
+    if not problem.given_steps:
+        return None
+    by_step = np.full((problem.n, problem.n), TRUE, np.int32)
+    for vertex, step in problem.given_steps.items():
+        by_step[step, np.arange(problem.n) != vertex] = FALSE
+        by_step[np.arange(problem.n) != step, vertex] = FALSE
+    return by_step
+
+
+def _start(problem: Problem) -> int:
+    assert problem.start is not None
+    return problem.start
+
+
+def first_start(problem: Problem, deadline: float) -> tuple[int, bool | None]:
+    """The first vertex that begins a tour, and True; or else the first of all, and False.
+
+    None in their place says that a search from this vertex has not shown whether it does.
+    """
+    begins_anywhere = problem.closed and problem.end is None and not problem.given_steps
+    first_clues = [vertex for vertex, step in problem.given_steps.items() if step == 0]
+    candidates = first_clues or range(1 if begins_anywhere else problem.n)
+    for start in candidates:
+        if start == problem.end and problem.n > 1:
+            continue
+        begins = tour_tree(replace(problem, start=start)).completes((start,), _LONG_BUDGET)
+        if begins is not False:
+            return start, begins
+        if time.monotonic() > deadline:
+            return start, None
+    return next((start for start in candidates if start != problem.end), 0), False
+
+
+# Counting and estimating.
+
+
+def count_walks(
+    tree: WalkTree, deadline: float, effective: float, seed: int, ideal: bool = False
+) -> WalkCount:
+    """Exact if most of the time is enough for that. Otherwise it probes until so many probes are
+    `effective`, or the time is over. If `ideal`, only walks that extend to every vertex count.
+    """
+    probes = _Probes(tree, seed, _PROBE_BUDGET if ideal else 0)
+    return _exact(tree, probes, deadline, ideal) or probes.estimate(deadline, effective)
+
+
+def count_without(
+    weaker: WalkTree,
+    whole: WalkTree,
+    walks: WalkCount,
+    deadline: float,
+    effective: float,
+    seed: int,
+) -> tuple[WalkCount, bool | None]:
+    """The walks of a formula with fewer clauses, and whether they are more than the whole's.
+
+    An estimate is the whole's figure plus that of the further walks, so it is never less.
+    """
+    probes = _Probes(weaker, seed, whole=whole)
+    exact = _exact(weaker, probes, deadline)
+    if exact and walks.is_exact:
+        return exact, exact.total != walks.total
+    count = exact or probes.estimate(deadline, effective)
+    if count.interval and count.total is not None and walks.total is not None:
+        total = walks.total + round(probes.further)
+        low, high = count.interval
+        count = WalkCount(total, (), (min(max(low, walks.low), total), max(high, total)))
+    return count, probes.further > 0 or None
+
+
+def _exact(
+    tree: WalkTree, probes: "_Probes", deadline: float, ideal: bool = False
+) -> WalkCount | None:
+    """None as soon as a few probes, and then its pace, show that the time is not enough."""
+    if not tree.allows([tree.start]):
+        return WalkCount(0)
+    seconds = deadline - time.monotonic()
+    probes.add()
+    while probes.count < _PILOT_PROBES and time.monotonic() < deadline - 0.9 * seconds:
+        probes.add()
+    if not probes.mean < _NEVER_COUNTED:
+        return None
+    began = time.process_time()
+    for counts in tree.counting():
+        spent = (time.process_time() - began) / (0.7 * seconds)
+        is_too_slow = spent > 0.05 and spent * probes.mean > counts[0].sum()
+        if is_too_slow or time.monotonic() > deadline - 0.2 * seconds:
+            return None
+    by_moves = np.trim_zeros(counts[ideal], "b").tolist()
+    return WalkCount(sum(by_moves), tuple(by_moves))
+
+
+class _Probes:
+    """Sums the probes' weights and their squares: by moves, and in the last column in all.
+
+    With a `whole`, which is a smaller tree, it also estimates the walks that are not in that.
+    """
+
+    def __init__(
+        self, tree: WalkTree, seed: int, budget: int = 0, whole: WalkTree | None = None
+    ) -> None:
+        self._tree, self._budget, self._whole = tree, budget, whole
+        self._seeds = _seeds(seed)
+        self._sums, self._squares = np.zeros((2, tree.n + 1))
+        self._undecided = self._further = 0.0
+        self.count = 0
+
+    @np.errstate(over="ignore")
+    def add(self) -> None:
+        count = 1 if self._whole else _PROBES_AT_ONCE
+        weights, undecided = self._tree.probe(next(self._seeds), count, self._budget)
+        if self._whole and not self._whole.allows(self._tree.walk):
+            self._further += weights[0, len(self._whole.walk) :].sum()
+        weights = np.column_stack([weights, weights.sum(axis=1)])
+        self._sums += weights.sum(axis=0)
+        self._squares += (weights**2).sum(axis=0)
+        self._undecided += undecided
+        self.count += count
+
+    @property
+    def mean(self) -> float:
+        return float(self._sums[-1] / self.count)
+
+    @property
+    def further(self) -> float:
+        return float(self._further / max(self.count, 1))
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _effective(self, column: int = -1) -> float:
+        return float(self._sums[column] ** 2 / self._squares[column])
+
+    def estimate(self, deadline: float, effective: float) -> WalkCount:
+        while time.monotonic() < deadline and math.isfinite(self._effective()):
+            if self.count >= _FEWEST_PROBES and self._effective() >= effective:
+                break
+            self.add()
+        if not self._undecided <= _MOST_UNDECIDED_SHARE * self._sums[-1]:
+            return WalkCount()
+        columns = range(self._tree.n)
+        sure = itertools.takewhile(lambda k: self._effective(k) >= _FEWEST_EFFECTIVE, columns)
+        by_moves = tuple(float(self._sums[k] / self.count) for k in sure)
+        if not _FEWEST_EFFECTIVE <= self._effective() < math.inf:
+            return WalkCount(None, by_moves)
+        # The weights are skewed, so the normal interval is taken for the mean's logarithm.
+        variance = max(self.count / self._effective() - 1, 0) / (self.count - 1)
+        factor = math.exp(1.96 * math.sqrt(variance))
+        low = (self.mean - self._undecided / self.count) / factor
+        interval = math.floor(low), math.ceil(self.mean * factor)
+        return WalkCount(round(self.mean), by_moves, interval)
+
+
+def _seeds(seed: int) -> Iterator[int]:
+    rng = random.Random(seed)
+    while True:
+        yield rng.getrandbits(32)
+
+
+def some_tours(tours: WalkTree, seed: int) -> Iterator[Walk]:
+    """Those that lie nearest to the ends of some probes."""
+    if tours.allows([tours.start]):
+        for own_seed in itertools.islice(_seeds(seed), _SAMPLES):
+            tours.probe(own_seed, 1, _WALK_BUDGET)
+            if len(tours.walk) == tours.n:
+                yield tours.walk
+
+
+# Dead ends.
+
+
+def shortest_dead_end(
+    problem: Problem, tree: WalkTree, walks: WalkCount, ideal: WalkCount, deadline: float
+) -> DeadEnd | None:
+    """One that the tree allows. Exact counts tell the fewest moves that it can have."""
+    fewest = None
+    if walks.is_exact and ideal.is_exact:
+        pairs = itertools.zip_longest(walks.by_moves, ideal.by_moves, fillvalue=0)
+        fewest = next((moves for moves, (own, best) in enumerate(pairs) if own > best), None)
+        if fewest is None:
+            return None
+    tours = tour_tree(problem)
+    if fewest == 0:
+        found: DeadEnd | None = DeadEnd((tree.start,), True)
+    else:
+        found = _first_dead_end(tree, tours, _FIRST_WIDTH, fewest, deadline)
+    if not (found and found.is_shortest):
+        # A second search leaves no shorter walk out, if there are few enough.
+        shorter = walks.by_moves[: fewest or (len(found.walk) - 1 if found else 0)]
+        if shorter and (fewest or max(shorter) < _WIDEST_UNCOUNTED):
+            found = _first_dead_end(tree, tours, 2 * int(max(shorter)), fewest, deadline) or found
+    return found and DeadEnd(found.walk, found.is_shortest, *_cause(problem, found.walk))
+
+
+def _first_dead_end(
+    tree: WalkTree, tours: WalkTree, width: int, fewest: int | None, deadline: float
+) -> DeadEnd | None:
+    """Breadth first, but of more than `width` walks of one length it extends only a sample."""
+    rng = random.Random(0)
+    level = [walk for walk in [(tree.start,)] if tree.allows(walk)]
+    budget = _WALK_BUDGET if width == _FIRST_WIDTH else _LONG_BUDGET
+    saw_all_shorter = True
+    while level:
+        moves, decided_all = len(level[0]) - 1, True
+        for walk in level if moves >= (fewest or 0) else ():
+            if time.monotonic() > deadline:
+                return None
+            completes = tours.completes(walk, budget)
+            if completes is False:
+                return DeadEnd(walk, saw_all_shorter or moves == fewest)
+            decided_all &= completes is True
+        saw_all_shorter &= decided_all and len(level) <= width
+        if len(level) > width:
+            level = sorted(rng.sample(level, width))
+        onward = (longer for walk in level for longer in sorted(tree.onward(walk)))
+        level = [walk for walk in onward if time.monotonic() < deadline and tree.allows(walk)]
+    return None
+
+
+def _cause(problem: Problem, walk: Walk) -> tuple[str, Walk]:
+    """The first of a few simple reasons why the walk begins no tour, and the vertices in it."""
+    neighbours, head, ends = problem.graph.neighbours, walk[-1], _possible_ends(problem)
+    left = set(range(problem.n)) - set(walk)
+    reached = _component(head, lambda vertex: left.intersection(neighbours[vertex]))
+    if cut_off := sorted(left - set(reached)):
+        return "{} can no longer be reached", (cut_off[0],)
+    if not ends:
+        return "the two colours cannot alternate through every vertex", ()
+
+    usable = left | {head, walk[0]} if problem.closed else left | {head}
+    exits = {v: [w for w in neighbours[v] if w in usable] for v in sorted(left)}
+    last = [v for v in exits if len(exits[v]) == 1]
+    for vertex in last:
+        if problem.closed:
+            return "{} can be entered, but not left", (vertex,)
+        if vertex not in ends:
+            why = "is not the end" if problem.end is not None else "has the wrong colour for that"
+            return f"{{}} would have to come last, and {why}", (vertex,)
+    if len(last) > 1:
+        return "{} and {} would both have to come last", (last[0], last[1])
+
+    # A vertex with two exits uses both, unless it comes last.
+    may_be_last = [] if problem.closed else last or ends
+    forced: dict[int, set[int]] = defaultdict(set)
+    for v in last + [v for v in exits if len(exits[v]) == 2 and v not in may_be_last]:
+        for w in exits[v]:
+            forced[v].add(w)
+            forced[w].add(v)
+    for hub, needing in sorted(forced.items()):
+        if len(needing) > 2:
+            return "{}, {} and {} all need a move to {}", (*sorted(needing)[:3], hub)
+        if len(needing) > 1 and hub not in left and len(walk) > 1:
+            return "{} and {} both need a move to {}", (*sorted(needing), hub)
+    for first in [head, *sorted(forced)]:
+        chain = _component(first, forced.__getitem__)
+        if left <= set(chain) or len(chain) == 1:
+            continue
+        if all(len(forced[v]) == 2 for v in chain):
+            return "forced moves close a subtour through " + " ".join(["{}"] * len(chain)), chain
+        if first == head and chain[-1] in (*last, walk[0]):
+            names = " ".join(["{}"] * (len(chain) - 1))
+            return f"the moves to {names} are forced, and end the tour too soon", chain[1:]
+    return "", ()
+
+
+def _component(first: int, neighbours: Callable[[int], set[int]]) -> Walk:
+    """The vertices that can be reached, nearest first."""
+    order, seen = [first], {first}
+    for vertex in order:
+        order += sorted(neighbours(vertex) - seen)
+        seen.update(order[len(seen) :])
+    return tuple(order)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from dataclasses import replace
 from itertools import islice
@@ -55,8 +56,6 @@ def _problem(arguments: argparse.Namespace) -> Problem:
     problem = load_problem(arguments.problem, replace(problem_options(arguments), closed=False))
     if problem.has_question:
         raise InputError("--symmetry, --uncrossed, --minimise and --longest are for tours")
-    if arguments.rightward and problem.board is None:
-        raise InputError("--rightward needs a board: a graph has no columns")
     if problem.given_steps or problem.required_edges or problem.required_moves:
         say("note: clues, given moves and fixed edges are for tours, and a route ignores them")
     return replace(problem, given_steps={}, required_edges=(), required_moves=())
@@ -65,15 +64,11 @@ def _problem(arguments: argparse.Namespace) -> Problem:
 def _main() -> Exit:
     arguments = _arguments()
     problem = _problem(arguments)
-    if problem.start is None or problem.end is None:
-        raise InputError("a route needs --start and --end, or S and E in a drawing")
+    routes = Routes(problem, arguments.rightward)
     if arguments.picture is not None:
-        check_picture_path(arguments.picture, problem)
+        check_picture_path(arguments.picture, problem, [os.path.expanduser(arguments.problem)])
     # On a long board a count has more digits than Python prints by default.
     sys.set_int_max_str_digits(0)
-    rightward_on = problem.board if arguments.rightward else None
-    arcs = problem.moves if problem.directed else None
-    routes = Routes(problem.graph, problem.start, problem.end, rightward_on, arcs)
     checked = (_checked(problem, route, arguments.rightward) for route in routes)
     first = next(checked, None)
     if arguments.picture is not None:

@@ -7,6 +7,8 @@ path keeps its vertices and has a new end. An end that is trapped gives up a few
 
 A vertex's exits are its unvisited neighbours; once there are none, the start counts as one.
 
+Below the main loop come the steering of the rotations, and the tree that holds the path.
+
 Source       Pósa 1976, doi:10.1016/0012-365X(76)90068-6
 """
 
@@ -67,7 +69,7 @@ def rotation_turns(graph: Graph, run: Run, attempts: int | None = None) -> Turns
     run.built()
     for attempt in count(1):
         start = hub if 2 * graph.degrees[hub] > graph.n else random.randint(graph.n)
-        path, is_cycle, work = grow_and_rotate(
+        path, is_cycle, work = _grow_and_rotate(
             graph.offsets,
             graph.targets,
             start,
@@ -100,7 +102,7 @@ _TRAP_HEIGHT = 20
 
 
 @kernel
-def grow_and_rotate(
+def _grow_and_rotate(
     offsets: Int32s, targets: Int32s, start: int, seed: int, patience: int, most_work: int
 ) -> tuple[Int32s, bool, int]:
     """The path, whether it is a Hamiltonian cycle, and the work done.
@@ -109,10 +111,10 @@ def grow_and_rotate(
     """
     n = len(offsets) - 1
     seed_generator(seed)
-    tree, queue = empty_path(n), np.empty(n, np.int32)
+    tree, queue = _empty_path(n), np.empty(n, np.int32)
     links, ground = np.empty((n, 2), np.int32), np.zeros((n, 3), np.int32)
     for v in range(n):
-        links[v, 0], links[v, 1], ground[v, EXITS] = -1, -1, offsets[v + 1] - offsets[v]
+        links[v, 0], links[v, 1], ground[v, _EXITS] = -1, -1, offsets[v + 1] - offsets[v]
     distance = _distances(offsets, targets, start, queue)
     _add_exits(offsets, targets, ground, start, -1)
     # The dummy vertex of an open tour stays at the start, where it closes any path.
@@ -121,11 +123,11 @@ def grow_and_rotate(
     work, grew_at, survey, horizon, wait, next_survey = 0, 0, 0, 0, _FIRST_WAIT, 0
     while work < most_work and work - grew_at < patience:
         work += 1 + offsets[end + 1] - offsets[end]
-        if ground[end, EXITS]:
+        if ground[end, _EXITS]:
             if length == n:
                 break
             onward = _fewest_exits(offsets, targets, links, ground, distance, end)
-            append(tree, end, onward)
+            _append(tree, end, onward)
             relink(links, end, -1, onward)
             relink(links, onward, -1, end)
             _add_exits(offsets, targets, ground, onward, -1)
@@ -137,17 +139,17 @@ def grow_and_rotate(
             survey, horizon, wait, next_survey = survey + 1, 0, _FIRST_WAIT, work + _FIRST_WAIT
         elif work >= next_survey:
             if may_turn_round and wait > 2 * _FIRST_WAIT and random_fraction() < 0.5:
-                reverse_all(tree, end)
+                _reverse_all(tree, end)
                 if length == n:
                     _add_exits(offsets, targets, ground, start, -1)
                     _add_exits(offsets, targets, ground, end, 1)
                 start, end = end, start
-            goal, spent = nearest_goal(
+            goal, spent = _nearest_goal(
                 offsets, targets, links, ground, queue, end, survey + 1, wait
             )
             survey, horizon, work = survey + 2, 0, work + spent
             if goal >= 0:
-                horizon, spent = set_heights(
+                horizon, spent = _set_heights(
                     offsets, targets, links, ground, queue, goal, end, survey
                 )
                 work += spent
@@ -159,10 +161,10 @@ def grow_and_rotate(
                 pivots, tree, links, ground, end, pivot, survey, horizon
             )
             work += spent
-            ground[end, HEIGHT] = height(ground, end, survey, horizon) + 1
-            ground[end, SURVEY] = survey
-            if pivot >= 0 and ground[end, HEIGHT] <= horizon + _TRAP_HEIGHT:
-                reverse_after(tree, pivot)
+            ground[end, _HEIGHT] = _height(ground, end, survey, horizon) + 1
+            ground[end, _SURVEY] = survey
+            if pivot >= 0 and ground[end, _HEIGHT] <= horizon + _TRAP_HEIGHT:
+                _reverse_after(tree, pivot)
                 relink(links, pivot, new_end, end)
                 relink(links, end, -1, pivot)
                 relink(links, new_end, pivot, -1)
@@ -172,7 +174,7 @@ def grow_and_rotate(
                 _add_exits(offsets, targets, ground, start, -1)
             for _ in range(min(length - 1, int(3 / (1 - random_fraction())))):
                 before = links[end, 0] + links[end, 1] + 1
-                remove_end(tree, end)
+                _remove_end(tree, end)
                 relink(links, end, before, -1)
                 relink(links, before, end, -1)
                 _add_exits(offsets, targets, ground, end, 1)
@@ -181,13 +183,13 @@ def grow_and_rotate(
     for place in range(length):
         queue[place] = v
         before, v = v, links[v, 0] + links[v, 1] - before
-    return queue[:length], length == n and ground[end, EXITS] > 0, work
+    return queue[:length], length == n and ground[end, _EXITS] > 0, work
 
 
 @inner
 def _add_exits(offsets: Int32s, targets: Int32s, ground: Int32Rows, v: int, change: int) -> None:
     for index in range(offsets[v], offsets[v + 1]):
-        ground[targets[index], EXITS] += change
+        ground[targets[index], _EXITS] += change
 
 
 @inner
@@ -217,7 +219,7 @@ def _fewest_exits(
     for index in range(offsets[end], offsets[end + 1]):
         v = targets[index]
         if links[v, 0] == links[v, 1]:
-            score = ground[v, EXITS] * float(len(links)) - distance[v] + random_fraction()
+            score = ground[v, _EXITS] * float(len(links)) - distance[v] + random_fraction()
             if score < lowest:
                 best, lowest = v, score
     return best
@@ -241,11 +243,11 @@ def _best_rotation(
             extra = random_fraction() + (len(links) if pivot == last_pivot else 0)
             one, other = links[pivot, 0], links[pivot, 1]
             at_best = min(
-                height(ground, one, survey, horizon), height(ground, other, survey, horizon)
+                _height(ground, one, survey, horizon), _height(ground, other, survey, horizon)
             )
             if at_best + extra < lowest:
-                after, work = successor(tree, pivot), work + _TREE_WORK
-                score = height(ground, after, survey, horizon) + extra
+                after, work = _successor(tree, pivot), work + _TREE_WORK
+                score = _height(ground, after, survey, horizon) + extra
                 if score < lowest:
                     best, new_end, lowest = pivot, after, score
     return best, new_end, work
@@ -259,21 +261,21 @@ def _best_rotation(
 # visit therefore raises the ground, until the end climbs out.
 
 # The columns of `ground`. A vertex with exits is a goal. A height holds for one survey.
-EXITS, HEIGHT, SURVEY = range(3)
+_EXITS, _HEIGHT, _SURVEY = range(3)
 
 
 @inner
-def height(ground: Int32Rows, v: int, survey: int, horizon: int) -> int:
+def _height(ground: Int32Rows, v: int, survey: int, horizon: int) -> int:
     """`horizon` is the height of all that the survey did not reach."""
     if v < 0:
         return horizon
-    if ground[v, EXITS]:
+    if ground[v, _EXITS]:
         return -2
-    return int(ground[v, HEIGHT]) if ground[v, SURVEY] == survey else horizon
+    return int(ground[v, _HEIGHT]) if ground[v, _SURVEY] == survey else horizon
 
 
 @inner
-def nearest_goal(
+def _nearest_goal(
     offsets: Int32s,
     targets: Int32s,
     links: Int32Rows,
@@ -285,7 +287,7 @@ def nearest_goal(
 ) -> tuple[int, int]:
     """The goal, or -1, and the work done."""
     queue[0], head, tail, work = end, 0, 1, 0
-    ground[end, SURVEY] = survey
+    ground[end, _SURVEY] = survey
     while head < tail and work < most_work:
         u, head = queue[head], head + 1
         work += offsets[u + 1] - offsets[u]
@@ -293,15 +295,15 @@ def nearest_goal(
             pivot = targets[index]
             for side in range(0 if is_linked(links, u, pivot) else 2):
                 v = links[pivot, side]
-                if v >= 0 and ground[v, SURVEY] != survey:
-                    if ground[v, EXITS]:
+                if v >= 0 and ground[v, _SURVEY] != survey:
+                    if ground[v, _EXITS]:
                         return int(v), work
-                    ground[v, SURVEY], queue[tail], tail = survey, v, tail + 1
+                    ground[v, _SURVEY], queue[tail], tail = survey, v, tail + 1
     return -1, work
 
 
 @inner
-def set_heights(
+def _set_heights(
     offsets: Int32s,
     targets: Int32s,
     links: Int32Rows,
@@ -313,16 +315,16 @@ def set_heights(
 ) -> tuple[int, int]:
     """From the goal out to the end's height. Returns the horizon and the work done."""
     queue[0], head, tail, work, level = goal, 0, 1, 0, 0
-    ground[goal, HEIGHT], ground[goal, SURVEY] = 0, survey
-    while head < tail and (ground[end, SURVEY] != survey or level < ground[end, HEIGHT]):
+    ground[goal, _HEIGHT], ground[goal, _SURVEY] = 0, survey
+    while head < tail and (ground[end, _SURVEY] != survey or level < ground[end, _HEIGHT]):
         u, head = queue[head], head + 1
-        level = ground[u, HEIGHT]
+        level = ground[u, _HEIGHT]
         for side in range(2):
             pivot = links[u, side]
             for index in range(offsets[pivot], offsets[pivot + 1] if pivot >= 0 else 0):
                 v, work = targets[index], work + 1
-                if ground[v, SURVEY] != survey and not is_linked(links, pivot, v):
-                    ground[v, HEIGHT], ground[v, SURVEY] = level + 1, survey
+                if ground[v, _SURVEY] != survey and not is_linked(links, pivot, v):
+                    ground[v, _HEIGHT], ground[v, _SURVEY] = level + 1, survey
                     queue[tail], tail = v, tail + 1
     return level + 2, work
 
@@ -337,7 +339,7 @@ _LEFT, _RIGHT, _PARENT, _REVERSED = range(4)
 
 
 @inner
-def empty_path(n: int) -> Int32Rows:
+def _empty_path(n: int) -> Int32Rows:
     tree = np.empty((n + 1, 4), np.int32)
     for v in range(n + 1):
         tree[v, _LEFT] = tree[v, _RIGHT] = tree[v, _PARENT] = -1
@@ -346,20 +348,20 @@ def empty_path(n: int) -> Int32Rows:
 
 
 @inner
-def append(tree: Int32Rows, end: int, v: int) -> None:
+def _append(tree: Int32Rows, end: int, v: int) -> None:
     _splay(tree, end)
     tree[v, _LEFT], tree[end, _PARENT] = end, v
 
 
 @inner
-def remove_end(tree: Int32Rows, end: int) -> None:
+def _remove_end(tree: Int32Rows, end: int) -> None:
     _splay(tree, end)
     tree[tree[end, _LEFT], _PARENT] = -1
     tree[end, _LEFT] = -1
 
 
 @inner
-def successor(tree: Int32Rows, v: int) -> int:
+def _successor(tree: Int32Rows, v: int) -> int:
     _splay(tree, v)
     after = as_int(tree[v, _RIGHT])
     _settle(tree, after)
@@ -371,13 +373,13 @@ def successor(tree: Int32Rows, v: int) -> int:
 
 
 @inner
-def reverse_after(tree: Int32Rows, v: int) -> None:
+def _reverse_after(tree: Int32Rows, v: int) -> None:
     _splay(tree, v)
     tree[tree[v, _RIGHT], _REVERSED] ^= 1
 
 
 @inner
-def reverse_all(tree: Int32Rows, v: int) -> None:
+def _reverse_all(tree: Int32Rows, v: int) -> None:
     _splay(tree, v)
     tree[v, _REVERSED] ^= 1
 

@@ -8,34 +8,35 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.problem.graph import Graph, Ints
-from models.problem.layouts import Board
+from models.errors import InputError
+from models.problem.graph import Ints
+from models.problem.problem import Problem
 
 
 class Routes:
-    """The routes from `start` to `end`, as lists of vertices. Counts are exact, and list nothing.
+    """The routes from a problem's start to its end, as lists of vertices.
 
-    With `rightward_on`, each jump must land in a column further right on that board. No route
-    can then come back to a square, so all of them can be counted, and not only the shortest.
-    With `arcs`, each jump must be one of these rows (from, to).
+    Counts are exact, and list nothing. A route follows the arcs of a directed graph, and ignores
+    all else that is asked of a tour. If `rightward`, each jump must land in a column further right.
+    No route can then come back to a square, so all can be counted, and not only the shortest.
     """
 
-    def __init__(
-        self,
-        graph: Graph,
-        start: int,
-        end: int,
-        rightward_on: Board | None = None,
-        arcs: Ints | None = None,
-    ):
-        self._start, self._end, self._board = start, end, rightward_on
+    def __init__(self, problem: Problem, rightward: bool = False) -> None:
+        if rightward and problem.board is None:
+            raise InputError("--rightward needs a board: a graph has no columns")
+        if problem.start is None or problem.end is None:
+            raise InputError("a route needs --start and --end, or S and E in a drawing")
+        graph = problem.graph
+        self._start, self._end = problem.start, problem.end
+        self._board = problem.board if rightward else None
         self._offsets, self._targets = graph.offsets, graph.targets
         kept = None
-        if rightward_on:
-            column = rightward_on.cells % rightward_on.columns
+        if self._board:
+            column = self._board.cells % self._board.columns
             kept = column[graph.targets] > column[graph.sources]
-        elif arcs is not None:
-            kept = np.isin(graph.sources * np.int64(graph.n) + graph.targets, arcs @ (graph.n, 1))
+        elif problem.directed:
+            arcs = graph.sources * np.int64(graph.n) + graph.targets
+            kept = np.isin(arcs, problem.moves @ (graph.n, 1))
         self._is_one_way = kept is not None
         if kept is not None:
             kept_before = np.zeros(len(kept) + 1, dtype=np.int32)

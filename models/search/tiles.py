@@ -1,6 +1,10 @@
 """Very large rectangles, solved block by block and joined by swapping two moves.
 
-No tour is stored: each distinct block is put to backtracking during the run.
+The rectangle is halved until its parts are blocks. Every part but one has an even number of
+squares, and gets a closed tour. On an odd board the part that holds the start is odd, and gets an
+open tour. No tour is stored: each distinct block is put to backtracking during the run. Equal parts
+are toured once, so the number of joins grows with the logarithm of the sides, and each join is a
+few passes over an array.
 
 Source       in the spirit of Parberry 1997, doi:10.1016/S0166-218X(96)00010-8
 """
@@ -23,7 +27,7 @@ from models.search.walking import TEXTBOOK_ORDER
 Square = tuple[int, int]
 Move = tuple[Square, Square]
 
-SHORTEST_SIDE = 6
+_SHORTEST_SIDE = 6
 # A search that goes wrong early stays wrong, so it is cut short and begun in another move order.
 _NODES_OF_AN_ATTEMPT = 300
 
@@ -40,11 +44,11 @@ def tiles(problem: Problem, run: Run) -> Ints:
     start = 0 if first is None else int(board.cells[first])
 
     run.built()
-    halving = Halving(board.columns, partial(_block_tour, seed=run.seed))
+    halving = _Halving(board.columns, partial(_block_tour, seed=run.seed))
     if board.n % 2:
         cells = halving.tour(board.rows, board.columns, divmod(start, board.columns))
     else:
-        cells = beginning_at(halving.tour(board.rows, board.columns, None), start)
+        cells = _beginning_at(halving.tour(board.rows, board.columns, None), start)
     run.record(blocks_solved=halving.blocks_solved, joins=halving.joins)
     return board.vertex_grid().ravel().take(cells[::-1] if backwards else cells)
 
@@ -62,7 +66,7 @@ def _block_tour(rows: int, columns: int, start: Square | None, seed: int) -> Int
         Board.rectangle(rows, columns),
         closed=start is None,
         start=None if start is None else vertex(start),
-        required_edges=tuple((vertex(a), vertex(b)) for a, b in seam_moves(rows, columns)),
+        required_edges=tuple((vertex(a), vertex(b)) for a, b in _seam_moves(rows, columns)),
     )
     rng = random.Random(seed)
     for attempt in count():
@@ -80,8 +84,8 @@ def _why_not(problem: Problem) -> str | None:
     board = problem.board
     if board is None or board.has_holes or board.piece != KNIGHT:
         return "it takes only a knight on a whole rectangle"
-    if min(board.rows, board.columns) < SHORTEST_SIDE:
-        return f"it needs both sides to be at least {SHORTEST_SIDE}"
+    if min(board.rows, board.columns) < _SHORTEST_SIDE:
+        return f"it needs both sides to be at least {_SHORTEST_SIDE}"
     if problem.required_edges or problem.has_direction:
         return "it cannot keep to required moves"
     if problem.start is not None and problem.end is not None:
@@ -94,18 +98,11 @@ def _why_not(problem: Problem) -> str | None:
     return None
 
 
-# Halves a rectangle until its parts are blocks, and joins their tours again.
-#
-# Every part but one has an even number of squares, and gets a closed tour. On an odd board the part
-# that holds the start is odd, and gets an open tour. Equal parts are toured once, so the number of
-# joins grows with the logarithm of the sides, and each join is a few passes over an array.
-
-
 # The squares of a block's tour that holds the seam moves: open from the square, or else closed.
 BlockTour = Callable[[int, int, Square | None], Ints]
 
 
-class Halving:
+class _Halving:
     """A tour lists cells, `row * board_columns + column`, so that one addition moves it."""
 
     def __init__(self, board_columns: int, block_tour: BlockTour) -> None:
@@ -119,7 +116,7 @@ class Halving:
         """A tour of the rectangle at the board's top left: open from `start`, or else closed."""
         key = rows, columns, start
         if key not in self._tours:
-            is_block = max(rows, columns) < 2 * SHORTEST_SIDE
+            is_block = max(rows, columns) < 2 * _SHORTEST_SIDE
             self._tours[key] = self._block(*key) if is_block else self._joined(*key)
         return self._tours[key]
 
@@ -131,24 +128,24 @@ class Halving:
 
     def _joined(self, rows: int, columns: int, start: Square | None) -> Ints:
         start_row, start_column = start or (0, 0)
-        if rows >= 2 * SHORTEST_SIDE:
+        if rows >= 2 * _SHORTEST_SIDE:
             down, right = _cut(rows, start_row), 0
-            first_shape, seam, seam_at = (down, columns), STACKED, (down, columns)
+            first_shape, seam, seam_at = (down, columns), _STACKED, (down, columns)
         else:
             down, right = 0, _cut(columns, start_column)
-            first_shape, seam, seam_at = (rows, right), SIDE_BY_SIDE, (0, right)
+            first_shape, seam, seam_at = (rows, right), _SIDE_BY_SIDE, (0, right)
         starts_beyond = start_row >= down and start_column >= right
         first_start = None if starts_beyond else start
         second_start = (start_row - down, start_column - right) if starts_beyond else None
 
         first = self.tour(*first_shape, first_start)
         second = self.tour(rows - down, columns - right, second_start) + self._cell((down, right))
-        before = self._cells(shifted(seam.before, *seam_at))
-        beyond = self._cells(shifted(seam.beyond, *seam_at))
+        before = self._cells(_shifted(seam.before, *seam_at))
+        beyond = self._cells(_shifted(seam.beyond, *seam_at))
         self.joins += 1
         if starts_beyond:
-            return splice(second, beyond, first, before)
-        return splice(first, before, second, beyond)
+            return _splice(second, beyond, first, before)
+        return _splice(first, before, second, beyond)
 
     def _cell(self, square: Square) -> int:
         return square[0] * self._board_columns + square[1]
@@ -173,7 +170,7 @@ def _cut(length: int, start: int) -> int:
 
 
 @dataclass(frozen=True)
-class Seam:
+class _Seam:
     """The moves a-b and c-d. Squares count from the first row and column beyond the seam."""
 
     before: Move
@@ -181,26 +178,26 @@ class Seam:
 
 
 # Between a left and a right part, at the top; and between an upper and a lower part, at the right.
-SIDE_BY_SIDE = Seam(before=((0, -1), (2, -2)), beyond=((1, 1), (3, 0)))
-STACKED = Seam(before=((-1, -1), (-2, -3)), beyond=((1, -2), (0, -4)))
+_SIDE_BY_SIDE = _Seam(before=((0, -1), (2, -2)), beyond=((1, 1), (3, 0)))
+_STACKED = _Seam(before=((-1, -1), (-2, -3)), beyond=((1, -2), (0, -4)))
 
 
-def shifted(move: Move, down: int, right: int) -> Move:
+def _shifted(move: Move, down: int, right: int) -> Move:
     (row, column), (other_row, other_column) = move
     return (row + down, column + right), (other_row + down, other_column + right)
 
 
-def seam_moves(rows: int, columns: int) -> list[Move]:
+def _seam_moves(rows: int, columns: int) -> list[Move]:
     """The moves that a block must hold: for its left, right, upper and lower side."""
     return [
-        SIDE_BY_SIDE.beyond,
-        shifted(SIDE_BY_SIDE.before, 0, columns),
-        shifted(STACKED.beyond, 0, columns),
-        shifted(STACKED.before, rows, columns),
+        _SIDE_BY_SIDE.beyond,
+        _shifted(_SIDE_BY_SIDE.before, 0, columns),
+        _shifted(_STACKED.beyond, 0, columns),
+        _shifted(_STACKED.before, rows, columns),
     ]
 
 
-def splice(tour: Ints, move: tuple[int, int], cycle: Ints, cycle_move: tuple[int, int]) -> Ints:
+def _splice(tour: Ints, move: tuple[int, int], cycle: Ints, cycle_move: tuple[int, int]) -> Ints:
     """Puts a closed tour in the place of one move of `tour`, which keeps its start."""
     (a, b), (c, d) = move, cycle_move
     at = _place(tour, a)
@@ -212,7 +209,7 @@ def splice(tour: Ints, move: tuple[int, int], cycle: Ints, cycle_move: tuple[int
     return np.concatenate([tour[: at + 1], cycle[entry:], cycle[:entry], tour[at + 1 :]])
 
 
-def beginning_at(cycle: Ints, cell: int) -> Ints:
+def _beginning_at(cycle: Ints, cell: int) -> Ints:
     return np.roll(cycle, -_place(cycle, cell))
 
 

@@ -1,4 +1,13 @@
-"""Runs the steps, one layer after another, and counts the cycles."""
+"""Runs the steps, one layer after another, and counts the cycles.
+
+During a step the frontier stands in *slots*, followed by the vertices that the step meets first.
+A state's *key* has a field for each slot i: i - j if its mate is in an earlier slot j, i + 1 if it
+is inner, and otherwise 0. So the key is the XOR of one code for each pair of mates, and a step
+changes it by a few more. One word holds 18 slots, and two hold 30.
+
+First comes what each step does, as arrays; then the loop over the layers; then its two kernels,
+which make the successors of the states and merge them into the next layer.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -15,14 +24,6 @@ from models.problem.graph import Graph, Ints
 from models.search.frontier.order import WIDEST, VertexOrder
 
 kernel = Kernels("counting tours", seconds=3)
-
-# What each step does, as arrays for the inner loops.
-#
-# During a step the frontier stands in *slots*, followed by the vertices that the step meets first.
-# A state's *key* has a field for each slot i: i - j if its mate is in an earlier slot j, i + 1 if
-# it is inner, and otherwise 0. So the key is the XOR of one code for each pair of mates, and a step
-# changes it by a few more. One word holds 18 slots, and two hold 30.
-
 
 # A bare vertex is its own mate, and an inner one has this.
 INNER = 31
@@ -51,7 +52,7 @@ def _lay_out_keys() -> tuple[Int64Rows, NDArray[np.int64]]:
 FIELDS, _CODES = _lay_out_keys()
 
 
-def key_words(width: int) -> int:
+def _key_words(width: int) -> int:
     return 1 if width <= _SLOTS_IN_A_WORD else 2
 
 
@@ -69,7 +70,7 @@ class Step:
     may_close: bool  # whether every vertex still to come has a slot
 
 
-def steps_of(neighbours: list[list[int]], order: Int32s, mirror: Int32s) -> Iterator[Step]:
+def _steps_of(neighbours: list[list[int]], order: Int32s, mirror: Int32s) -> Iterator[Step]:
     undecided = [set(others) for others in neighbours]
     image = mirror.tolist()
     frontier: list[int] = []
@@ -170,7 +171,7 @@ def layers(
     """Ends early with an empty layer if there is no cycle. With arcs, nothing is counted."""
     states = np.array([[0] if with_arcs else [0, 1]], dtype=np.int64)
     batch = np.empty((_BATCH, 4), dtype=np.int64)
-    for taken, step in enumerate(steps_of(graph.neighbours, plan.order, plan.mirror), 1):
+    for taken, step in enumerate(_steps_of(graph.neighbours, plan.order, plan.mirror), 1):
         states, arcs = _next_layer(states, step, batch, with_arcs)
         observer(taken, len(step.vertices) - 1, len(states))
         if plan.estimate > _TOO_LARGE_ESTIMATE * max(1, graph.n / 100) and (
@@ -189,7 +190,7 @@ def _next_layer(
     sources: Int64Rows, step: Step, batch: Int64Rows, with_arcs: bool
 ) -> tuple[Int64Rows, Transitions]:
     """Room is guessed. If it runs out, which is rare, the step is begun again with more."""
-    source_words, words = key_words(step.width), key_words(len(step.vertices) - 1)
+    source_words, words = _key_words(step.width), _key_words(len(step.vertices) - 1)
     most_successors = max(1, len(step.onward), math.comb(len(step.onward), 2))
     growth = min(most_successors, 3 if len(sources) < 2**24 else 1.8)
     room, stride = int(growth * len(sources)) + 1000, _BATCH // most_successors
@@ -202,8 +203,8 @@ def _next_layer(
         size, parts = 0, [np.empty((3, 0), dtype=np.int32)]
         for first in range(0, len(sources), stride):
             last = min(first + stride, len(sources))
-            new = batch[: successors(sources, first, last, *shape, *traits, batch)]
-            size = merge(new, sources, source_words, states, words, size, index, targets)
+            new = batch[: _successors(sources, first, last, *shape, *traits, batch)]
+            size = _merge(new, sources, source_words, states, words, size, index, targets)
             if size < 0:
                 break
             if with_arcs:
@@ -220,7 +221,7 @@ def _next_layer(
     raise GaveUp(f"the frontier is too wide: a layer needs room for over {_MOST_ROWS:,} states")
 
 
-# Gives one vertex its edges in every way that a state allows.
+# Gives one vertex its edges by every choice that a state allows.
 
 
 Codes = Annotated[NDArray[np.int64], array_of(np.int64, 3)]
@@ -234,7 +235,7 @@ FLIPPED = 1 << 10
 
 
 @kernel
-def successors(
+def _successors(
     states: Int64Rows,
     first: int,
     last: int,
@@ -323,7 +324,7 @@ _AHEAD = 16
 
 
 @kernel
-def merge(
+def _merge(
     new: Int64Rows,
     sources: Int64Rows,
     source_words: int,

@@ -40,7 +40,7 @@ def plan_for(graph: Graph, use_mirror: bool = True, most_states: float = math.in
 
     def search(mirror: Int32s, beam: int) -> VertexOrder:
         order = np.empty(graph.n, dtype=np.int32)
-        estimate = beam_search(offsets, targets, mirror, starts, tags, beam, order)
+        estimate = _beam_search(offsets, targets, mirror, starts, tags, beam, order)
         return VertexOrder(order, mirror, estimate if mirror is identity else estimate / 2)
 
     identity = np.arange(graph.n, dtype=np.int32)
@@ -114,7 +114,7 @@ def _take(offsets: Int32s, targets: Int32s, row: Int32s, v: int) -> None:
 
 
 @kernel
-def beam_search(
+def _beam_search(
     offsets: Int32s,
     targets: Int32s,
     mirror: Int32s,

@@ -20,6 +20,8 @@ Links = list[dict[int, int]]
 
 # Beyond this, "at least two cross" costs more clauses than it saves rounds.
 _WIDEST_DOUBLE_CUT = 24
+# Eliminating a vertex with d links costs some 3d^2 clauses.
+_MOST_LINKS = 10
 
 
 class GraphFormula(ABC):
@@ -128,22 +130,6 @@ class ArcFormula(GraphFormula):
         self.cnf.add(self.arcs[~chosen].ravel())
 
 
-# Rules out, in advance, every subtour within the thin parts of a graph.
-#
-# Vertices of low degree are eliminated one by one. A link between two vertices that remain is true
-# when the cycle joins them by a path through eliminated vertices; at first the links are the edges.
-# Eliminating v turns each pair of its links a-v and v-b into a link a-b. If a and b were linked
-# already, the two together would close a subtour, and are forbidden.
-#
-# Cuts are then stated on the links, so that one cut stands for every way to share out the
-# eliminated vertices between its sides. A vertex of degree 2 leaves a link that is always true,
-# which contracts forced paths.
-
-
-# A vertex with d links costs some 3d^2 clauses.
-_MOST_LINKS = 10
-
-
 def eliminates_all(graph: Graph) -> bool:
     """Whether so few vertices would remain that the formula needs hardly a cut."""
     left = graph.n
@@ -155,6 +141,18 @@ def eliminates_all(graph: Graph) -> bool:
 
 
 class EliminatedFormula(EdgeFormula):
+    """Rules out, in advance, every subtour within the thin parts of a graph.
+
+    Vertices of low degree are eliminated one by one. A link between two vertices that remain is
+    true when the cycle joins them by a path through eliminated vertices; at first the links are the
+    edges. Eliminating v turns each pair of its links a-v and v-b into a link a-b. If a and b were
+    linked already, the two together would close a subtour, and are forbidden.
+
+    Cuts are then stated on the links, so that one cut stands for every division of the eliminated
+    vertices between its sides. A vertex of degree 2 leaves a link that is always true, which
+    contracts forced paths.
+    """
+
     name = "eliminated formula"
     best_solver = "gluecard4"
 

@@ -97,6 +97,8 @@ def test_bad_input(asked):
 
 
 def test_a_route_follows_the_arcs():
-    problem = Problem.from_edges(4, [*RING, (3, 0)], directed=True)
-    assert list(Routes(problem.graph, 0, 2, arcs=problem.moves)) == [[0, 1, 2]]
-    assert Routes(problem.graph, 0, 3, arcs=problem.moves).fewest_jumps is None
+    def routes_to(end):
+        return Routes(Problem.from_edges(4, [*RING, (3, 0)], directed=True, start=0, end=end))
+
+    assert list(routes_to(2)) == [[0, 1, 2]]
+    assert routes_to(3).fewest_jumps is None

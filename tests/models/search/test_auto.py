@@ -5,8 +5,12 @@ import pytest
 
 from models import GaveUp, Problem, Run
 from models.catalog import choose_model
-from models.checker import find_fault
+from models.checker import find_fault, rank_of, value_of
+from models.model.declaration import Wanted
 from models.model.solving import solve
+from models.problem.problem import value_of_cost
+from models.search import auto
+from tests.geometry_oracle import all_tours, random_question
 from tests.graphs import petersen
 from tests.oracle import board, checked_count, checked_outcome
 
@@ -88,3 +92,55 @@ def test_it_counts_the_closed_tours_of_3x14():
 def test_no_tour_is_the_word_of_the_pick():
     outcome = solve(board("4x10", closed=True), choose_model("auto"), Run())
     assert outcome.reason == "sat-cuts ruled out every tour"
+
+
+@pytest.mark.parametrize(
+    ("problem", "status"),
+    [
+        (board("5"), "found"),
+        (board("8", closed=True), "found"),
+        (board("4x4"), "infeasible"),
+        (board("4x10", closed=True), "infeasible"),
+    ],
+)
+def test_a_first_command_needs_no_kernel(problem, status, monkeypatch):
+    monkeypatch.setattr("models.kernels.compiling._Kernel.__call__", None)
+    monkeypatch.setattr(auto, "load", (imports := []).extend)
+    assert checked_outcome(problem, "auto").status == status
+    assert {*imports, *auto.auto.imports_for(problem, False)} <= {"pysat.solvers"}
+
+
+@pytest.mark.parametrize(
+    ("size", "wanted", "counters"),
+    [
+        ("5", Wanted(number=True), ["auto"]),
+        ("6", Wanted(number=True), ["frontier", "auto"]),
+        ("6", Wanted(limit=10), ["auto"]),
+        ("5", Wanted(sample=10), ["frontier"]),
+    ],
+)
+def test_who_counts(size, wanted, counters):
+    assert [model.name for model, _ in auto.auto.counters(board(size), {}, wanted)] == counters
+
+
+@pytest.mark.parametrize("longest", [False, True])
+def test_members_that_share_the_best_tour_agree_with_brute_force(longest, monkeypatch):
+    """On boards this small, the formula gets a turn only if it need not wait."""
+    members = [
+        replace(member, delay=0, share=1 if member.delay else 0.01) for member in auto._MEMBERS
+    ]
+    monkeypatch.setattr(auto, "_MEMBERS", members)
+    provers = []
+    for problem in (random_question(seed, longest) for seed in range(120)):
+        if not (problem.objective and (ranks := all_tours(problem))):
+            continue
+        run, better = Run(), []
+        outcome = solve(problem, choose_model("auto"), run, each_better=better.append)
+        offered = [rank_of(problem, tour) for tour in better]
+        assert outcome.status == "found" and find_fault(problem, outcome.tour) is None
+        assert offered == sorted(set(offered), reverse=True) and offered[-1] == min(ranks)
+        bound = value_of_cost(problem, run.account.least_cost)
+        value = value_of(problem, min(ranks))
+        assert bound >= value if longest else bound <= value
+        provers.append(run.account.picked)
+    assert set(provers) == {"branch-and-bound", "sat-cuts"}

@@ -3,6 +3,7 @@ from math import comb
 import numpy as np
 import pytest
 
+from models import Problem
 from models.problem.layouts import Board, Piece
 from models.search.routes import Routes
 
@@ -32,7 +33,7 @@ def test_routes_match_brute_force(leap, rightward):
         shape = (4, 8) if rightward else (3, 5)
         board = Board.of_squares(random.rand(*shape) < 0.85, Piece(*leap))
         start, end = random.randint(board.n, size=2).tolist()
-        routes = Routes(board.build_graph(), start, end, board if rightward else None)
+        routes = Routes(Problem("board", board, start=start, end=end), rightward)
         expected = every_route(board, [start], end, rightward)
         least = min(map(len, expected), default=0)
         shortest = [route for route in expected if len(route) == least]
@@ -47,10 +48,10 @@ def test_routes_match_brute_force(leap, rightward):
 
 def test_a_count_beyond_64_bits_is_exact():
     board = Board.rectangle(60, 60, Piece(0, 1))
-    assert Routes(board.build_graph(), 0, board.n - 1).shortest_count == comb(118, 59)
+    assert Routes(Problem("grid", board, start=0, end=board.n - 1)).shortest_count == comb(118, 59)
 
 
 def test_a_rightward_count_beyond_64_bits_is_exact():
     board = Board.rectangle(101, 101, Piece(1, 1))
-    routes = Routes(board.build_graph(), 50 * 101, 50 * 101 + 100, board)
+    routes = Routes(Problem("board", board, start=50 * 101, end=50 * 101 + 100), rightward=True)
     assert routes.rightward_count == comb(100, 50)

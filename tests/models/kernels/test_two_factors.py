@@ -14,7 +14,7 @@ from tests.graphs import petersen, sparse_problem
 from tests.oracle import board, checked_outcome
 
 
-def all_covers(graph):
+def all_two_factors(graph):
     solver = Solver()
     for v in range(graph.n):
         edges = [index for index, edge in enumerate(graph.edges, 1) if v in edge]
@@ -23,24 +23,24 @@ def all_covers(graph):
     return [np.array(model) > 0 for model in solver.enum_models()]
 
 
-def is_cover(links, graph):
+def is_two_factor(links, graph):
     degrees = np.bincount(graph.edge_array[edges_in(links, graph)].ravel(), minlength=graph.n)
     return (degrees == 2).all() and (links[links] == np.arange(graph.n)[:, None, None]).any(2).all()
 
 
-def test_flow_knows_which_edges_are_in_a_cover():
+def test_flow_knows_which_edges_are_in_a_two_factor():
     tried = 0
     for graph in (cycle_graph(sparse_problem(seed)) for seed in range(0, 120, 2)):
         colouring = find_colouring(graph)
         if colouring is None or graph.n > 15:
             continue
-        flow, covers = TwoFactorFlow(graph, colouring), all_covers(graph)
+        flow, two_factors = TwoFactorFlow(graph, colouring), all_two_factors(graph)
         first = flow.any_two_factor()
-        assert (first is None) == (not covers)
-        if covers:
+        assert (first is None) == (not two_factors)
+        if two_factors:
             tried += 1
             usable = flow.usable_edges(first)
-            assert (usable == np.any(covers, axis=0)).all()
+            assert (usable == np.any(two_factors, axis=0)).all()
     assert tried > 5
 
 
@@ -49,29 +49,29 @@ def test_an_odd_cycle_at_two_places_has_no_colouring():
     assert find_colouring(Graph.from_edges(6, triangles)) is None
 
 
-def test_a_first_cover_is_one_and_is_seldom_missed():
+def test_a_found_two_factor_is_one_and_is_seldom_missed():
     found = exist = 0
     for seed in range(150):
         graph = cycle_graph(sparse_problem(seed))
         links, is_whole, _ = find_two_factor(graph.offsets, graph.targets, seed)
-        assert not is_whole or is_cover(links, graph)
+        assert not is_whole or is_two_factor(links, graph)
         if graph.n <= 12:
-            found, exist = found + is_whole, exist + bool(all_covers(graph))
+            found, exist = found + is_whole, exist + bool(all_two_factors(graph))
     assert 0.9 * exist < found <= exist
 
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("problem", [board("holey:16x16:holes=20%:seed=1"), petersen(101, 7)])
-def test_repairs_leave_a_cover_and_report_its_cycles(problem, seed):
+def test_repairs_leave_a_two_factor_and_report_its_cycles(problem, seed):
     graph = cycle_graph(problem.renumbered(0, seed))
     arrays = graph.offsets, graph.targets
     links, is_whole, _ = find_two_factor(*arrays, seed)
     before = len(cycles_of(links))
     assert is_whole
     assert merge_subtours(*arrays, links) == len(cycles_of(links)) <= before
-    assert is_cover(links, graph)
+    assert is_two_factor(links, graph)
     assert reroute_subtours(*arrays, links, seed, 10**7)[0] == len(cycles_of(links)) == 1
-    assert is_cover(links, graph)
+    assert is_two_factor(links, graph)
 
 
 def test_forced_edges_refute_only_what_has_no_tour():

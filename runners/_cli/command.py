@@ -3,6 +3,7 @@
 import argparse
 import gc
 import io
+import logging
 import os
 import signal
 import sys
@@ -56,6 +57,10 @@ def run_command(main: Callable[[], int]) -> NoReturn:
     gc.enable()
     _prepare_streams()
     warnings.formatwarning = _warning_line
+    # The readers tell how they took a file that does not declare its format.
+    notes = logging.getLogger("models")
+    notes.handlers, notes.propagate = [logging.StreamHandler()], False
+    notes.setLevel(logging.INFO)
     # A shell starts background jobs with Ctrl-C ignored; `kill -INT` should still stop us.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     status: int = Exit.YES

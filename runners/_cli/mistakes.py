@@ -33,7 +33,7 @@ _PROBLEM_FLAGS = ("n", "size", "sizes", "board", "board-size", "problem", "file"
 _ROWS, _COLUMNS = ("rows", "height"), ("columns", "cols", "width")
 _FORMAT_NAMES = ("json", "csv", "latex", "markdown", "grid", "moves", "steps")
 _FORMATS = {"md": "markdown", "tex": "latex", "txt": "text", "chess": "moves"}
-_UNITS = {
+_UNITS: dict[str, tuple[str, dict[str, float]]] = {
     "--time-limit": ("seconds", {"s": 1, "sec": 1, "ms": 0.001, "m": 60, "min": 60, "h": 3600}),
     "--memory-limit": ("MB", {"m": 1, "mb": 1, "g": 1024, "gb": 1024}),
 }

@@ -12,7 +12,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -229,72 +229,91 @@ def _digest(content: bytes) -> str:
 # Versions 0.1.0 and 0.2.0 kept no list. Their files are known by their names and by how they begin
 # and end, and an edit shows as words that the rest of the report lacks, or as a later date.
 
-_RELEASED_TABLES = "|".join({*_TABLES, "groups"} - {"range", "before-after"})
-_RELEASED_PLOTS = "|".join(_PLOTS)
 _RELEASED_FILES = {
     r"report\.md": r"# Comparison of models\n\n## Verdict\n\nVerdict: .*",
-    r"report\.html": r"<!DOCTYPE html>.*<h1>Comparison of models</h1>\n<h2>Verdict</h2>.*</html>\n",
+    r"report\.html": r"<!DOCTYPE html>.*<h1>Comparison of models</h1>\n<h2>Verdict<.*</html>\n",
     r"report\.tex": r"\\documentclass.*models\\par}\n\n\\section\*{Verdict}.*\\end{document}\n",
     r"runs\.csv": r"problem,model,label,repeat,status,stored_status,evidence,.*\n",
-    rf"table-({_RELEASED_TABLES})\.tex": r"% Needs \\usepackage{booktabs,longtable,graphicx}.*}\n",
-    rf"table-({_RELEASED_TABLES})\.csv": r"[^\n]*,[^\n]*\n.+\n",
-    rf"plot-({_RELEASED_PLOTS})\.tex": r"% \\input it in a document that loads pgf.*\\endofplot\n",
-    rf"plot-({_RELEASED_PLOTS})\.csv": r"panel,series,.*\n",
-    rf"({_RELEASED_PLOTS}|boards|starts)\.png": r".PNG.*Matplotlib.*",
-    rf"({_RELEASED_PLOTS}|boards|starts)\.pdf": r"%PDF(?!.*/CreationDate).*/Creator \(Matplotlib.*",
+    r"table-([a-z-]+)\.tex": r"% Needs \\usepackage{booktabs,longtable,graphicx}.*(}|group)\n",
+    r"table-([a-z-]+)\.csv": r"[^\n]+\n.+\n",
+    r"plot-([a-z]+)\.tex": r"% \\input it in a document that loads pgfplots.*\\endofplot\n",
+    r"plot-([a-z]+)\.csv": r"panel,series,.*\n",
+    r"([a-z]+)\.png": r".PNG.*Matplotlib.*",
+    r"([a-z]+)\.pdf": r"%PDF(?!.*/CreationDate).*/Creator \(Matplotlib.*",
 }
 # What their LaTeX and CSV files say besides the report's own words.
 _RELEASED_BOILERPLATE = """a4paper article lmodern sty T1 fontenc margin 2cm geometry booktabs
 longtable graphicx float table H figure 0pt 1ex document tex pdf width 0 8 height keepaspectratio
-Needs 4pt 3 tabular part of no SAT solver some runs"""
+Needs 4pt 3 tabular no SAT solver some runs"""
+_RELEASED_PARTS = {*_TABLES, "groups", *_PLOTS, *_GALLERIES}
 _LATER_BY_SECONDS = 60
 
 
 def _written_by_a_release(out: Path) -> set[str]:
-    files = {}
-    for path in out.iterdir() if out.is_dir() else ():
-        for name, form in _RELEASED_FILES.items():
-            if re.fullmatch(name, path.name) and path.is_file():
-                text = path.read_bytes().decode(errors="replace").replace("\r\n", "\n")
-                if re.fullmatch(form, text, re.DOTALL):
-                    files[path.name] = text
+    files = _in_released_form(out)
     if not any(name.startswith("report.") for name in files):
         return set()
-    dates = {name: (out / name).stat().st_mtime for name in files}
-    written = median(dates.values())
-    files = {
-        name: text for name, text in files.items() if dates[name] < written + _LATER_BY_SECONDS
-    }
-
     page, markdown = files.get("report.html", ""), files.get("report.md", "")
-    in_page = html.unescape(
-        re.sub("<[^>]*>", " ", page.partition("</style>")[2].partition("<h1>")[2])
-    )
+    # Each of these two names the report's tables and plots.
+    if contents := page + files.get("report.tex", ""):
+        parts = set(re.findall(r'(?:id="|alt="|table-|\]{)([a-z-]+)', contents))
+        files = {name: text for name, text in files.items() if _part_of(name) in {*parts, ""}}
+
+    in_page = html.unescape(re.sub("<[^>]*>", " ", page.partition("<h1>")[2]))
     in_markdown = re.sub(r"(?m)^!\[\w+\]\(\w+\.png\)$", "", markdown)
     if page and markdown and _words(in_page) != _words(in_markdown):
         # One of them was edited, and nothing tells which.
         del files["report.html"], files["report.md"]
-    shown = in_page or in_markdown
-    known = f"{shown} {_without_commands(escape(shown))} {_RELEASED_BOILERPLATE} {' '.join(files)}"
-    known += f" {_RELEASED_TABLES} {_RELEASED_PLOTS} boards starts"
+    if page:
+        for name in [name for name in files if name.endswith(".png")]:
+            if base64.b64encode((out / name).read_bytes()).decode() not in page:
+                del files[name]
+    return set(files).difference(_with_foreign_words(files, in_page or in_markdown))
 
-    def is_unedited(name: str, text: str) -> bool:
-        if name.endswith(".png"):
-            return not page or base64.b64encode((out / name).read_bytes()).decode() in page
+
+def _in_released_form(out: Path) -> dict[str, str]:
+    """The text of each file that looks like a release's, and is no younger than the others."""
+    files = {}
+    for path in out.iterdir() if out.is_dir() else ():
+        forms = (form for name, form in _RELEASED_FILES.items() if re.fullmatch(name, path.name))
+        form = next(forms, None)
+        if form and _part_of(path.name) in {*_RELEASED_PARTS, ""} and path.is_file():
+            text = path.read_bytes().decode(errors="replace").replace("\r\n", "\n")
+            if re.fullmatch(form, text, re.DOTALL):
+                files[path.name] = text
+    dates = {name: (out / name).stat().st_mtime for name in files}
+    latest = median(dates.values() or [0]) + _LATER_BY_SECONDS
+    return {name: text for name, text in files.items() if dates[name] < latest}
+
+
+def _part_of(name: str) -> str:
+    """The table or plot that a file belongs to, if any."""
+    if name in ("report.md", "report.html", "report.tex", "runs.csv"):
+        return ""
+    return re.sub(r"^table-|^plot-|\.\w+$", "", name)
+
+
+def _with_foreign_words(files: Mapping[str, str], shown: str) -> Iterator[str]:
+    """The LaTeX and CSV files that say something that the report, as it is `shown`, does not."""
+    text = f"{shown} {_without_commands(escape(shown))}"
+    known = set(_words(f"{text} {_RELEASED_BOILERPLATE} {' '.join(_RELEASED_PARTS)}"))
+    # A long name may have been broken between lines, anywhere.
+    long_names = " ".join({name for name in shown.split() if len(escape(name)) > 6})
+    long_names += _without_commands(escape(long_names))
+    for name, text in files.items():
+        words = []
         if name.endswith(".csv"):
             rows = _csv_rows(text)
             if len(set(map(len, rows))) != 1:
-                return False
-            # Its numbers have more digits than the report shows.
-            text = re.sub(r"\b\d[\d.e+-]*", "", " ".join(map(" ".join, rows[:MOST_ROWS])))
-        elif name.endswith(".tex"):
-            text = _without_commands(text)
-        if not shown or not name.startswith(("table-", "report.tex")):
-            return True
-        # A long word may have been broken between lines.
-        return all(word in known for word in set(_words(text)) - set(_words(known)))
-
-    return {name for name, text in files.items() if is_unedited(name, text)}
+                yield name
+            elif name.startswith("table-"):
+                # Its numbers have more digits than the report shows.
+                cells = (cell for row in rows[:MOST_ROWS] for cell in row)
+                words = _words(" ".join(c for c in cells if not re.fullmatch(r"[\d.e+-]+", c)))
+        elif name.endswith(".tex") and not name.startswith("plot-"):
+            words = _words(_without_commands(text))
+        if shown and not all(word in long_names for word in set(words) - known):
+            yield name
 
 
 def _words(text: str) -> list[str]:
@@ -302,7 +321,7 @@ def _words(text: str) -> list[str]:
 
 
 def _without_commands(latex: str) -> str:
-    return re.sub(r"\\\\|\\[A-Za-z]+|@{}[lr]+@{}|\(part \d+ of \d+\)", " ", latex)
+    return re.sub(r"\\\\|\\[A-Za-z]+|\[[tb]\]|@{}[lr]+@{}|\(part \d+ of \d+\)", " ", latex)
 
 
 def _csv_rows(text: str) -> list[list[str]]:

@@ -10,7 +10,9 @@ from wcwidth.textwrap import SequenceTextWrapper
 Lines = list[str]
 Measure = Callable[[str], float]
 
-_BREAK = re.compile(r"( +)|(?<=:)|(?<=[a-z]{3}-)(?=[a-z]{3})")
+# A line may end at a space, or between a model's options. In a cell, it may end at a hyphen too.
+_BREAKS = re.compile(r"( +)|(?<=:)")
+_BREAKS_IN_A_CELL = re.compile(rf"{_BREAKS.pattern}|(?<=[a-z]{{3}}-)(?=[a-z]{{3}})")
 _NUMBER = re.compile(r"(<?\d[\d,]*)(\.\d+)?%?([– ].*)?")
 # The widths at which a name on the left and a heading on the right are wrapped, in turn.
 _WRAPS = ((70, 40), (56, 24), (44, 16), (36, 14), (28, 14), (28, 8), (20, 8), (14, 6))
@@ -89,7 +91,7 @@ class _Column:
         self._widths = {text: page.measure(text) for text in headings | cells}
         # Words stay whole unless they are very long, and so do figures.
         whole = headings | cells if side == "left" and len(cells) < _ROWS_TO_JUDGE_BY else headings
-        words = (word for text in whole for word in _pieces(text))
+        words = (word for text in whole for word in _BREAKS_IN_A_CELL.split(text) if word)
         self._least = min(max(map(page.measure, words), default=0), _LONGEST_UNBROKEN_WORD)
         if side == "right":
             self._least = max([self._least, *(self._widths[text] for text in cells)])
@@ -98,12 +100,14 @@ class _Column:
         """The lines of each of its texts, and its width. Any two columns fit on the page."""
         page = self._page
         room = max(name_room if self._side == "left" else heading_room, self._least)
-        lines = {}
-        widest = 0.0
         room = min(room, (page.width - page.gap) / 2)
+        lines, widest = {}, 0.0
         for text, needed in self._widths.items():
-            lines[text] = [text] if needed <= room else wrap(text, room, page.measure)
-            widest = max(widest, needed if needed <= room else max(map(page.measure, lines[text])))
+            lines[text] = [text]
+            if needed > room:
+                lines[text] = wrap(text, room, page.measure, _BREAKS_IN_A_CELL)
+                needed = max(map(page.measure, lines[text]))
+            widest = max(widest, needed)
         return lines, widest
 
 
@@ -123,23 +127,25 @@ def _split(widths: Sequence[float], page: Page) -> list[list[int]]:
 
 
 class _Wrapper(SequenceTextWrapper):
-    """textwrap, counting a Chinese character as two, and breaking a model's name at its parts."""
+    """textwrap, counting a Chinese character as two, and breaking only where it is told to."""
+
+    def __init__(self, room: int, breaks: re.Pattern[str]) -> None:
+        super().__init__(room)
+        self._breaks = breaks
 
     def _split(self, text: str) -> list[str]:
-        return _pieces(text)
+        return list(filter(None, self._breaks.split(text)))
 
 
-def _pieces(text: str) -> list[str]:
-    return list(filter(None, _BREAK.split(text)))
-
-
-def wrap(text: str, room: float, measure: Measure = width) -> Lines:
+def wrap(
+    text: str, room: float, measure: Measure = width, breaks: re.Pattern[str] = _BREAKS
+) -> Lines:
     if measure(text) <= room:
         return [text]
     # The wrapper counts characters, and those of a page may be narrower or wider than a digit.
     characters = int(room if measure is width else 1.3 * room)
     while True:
-        lines = _Wrapper(max(characters, 2)).wrap(text) or [""]
+        lines = _Wrapper(max(characters, 2), breaks).wrap(text) or [""]
         if characters <= 2 or max(map(measure, lines)) <= room:
             return lines
         characters -= 1

@@ -217,7 +217,7 @@ def _certainty(ratio: Ratio, metric: Metric) -> str:
     p = p_value(ratio.p)
     test = f"p < {p[1:]}" if p.startswith("<") else f"p = {p}"
     words = f" (95% interval {'–'.join(map(figure, ratio.interval))}, paired t-test {test})"
-    return words if ratio.shows_a_difference(metric) else f"{words}, which shows no difference"
+    return words if ratio.shows_a_difference(metric) else f"{words}, which is no clear difference"
 
 
 # The method, and the models.
@@ -302,7 +302,8 @@ def _outside_programs(grid: Grid) -> list[str]:
         return run.program_version or "version not recorded"
 
     programs = _distinct(
-        f"“{column.first.program}” ({' or '.join(_distinct(map(version, column.records())))})"
+        f"“{shareable(column.first.program)}” "
+        f"({' or '.join(_distinct(map(version, column.records())))})"
         for column in grid.columns
         if column.first.program
     )

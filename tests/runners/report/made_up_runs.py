@@ -58,8 +58,8 @@ def repeats(problem, model, outcomes, **fields):
     return [run(problem, model, o, repeat=number, **fields) for number, o in enumerate(outcomes)]
 
 
-def grid(records, certifications=()):
-    return Grid(judge(records, certifications))
+def grid(records, certifications=(), earlier=None):
+    return Grid(judge(records, certifications), earlier=earlier)
 
 
 def comparison_text(records, style="text", metric="seconds"):
@@ -108,4 +108,25 @@ def awkward_campaign():
                 fields |= {"vertices": (row + 1) ** 2, "family": AWKWARD[row % 2]}
                 fields["statistics"] = {"variables": row**3, "clauses": row**4, "conflicts": row}
                 records.append(run(title, f"m{column}", status, **fields))
+    return records
+
+
+def six_models():
+    """As large as the bare command's comparison, with long descriptions."""
+    generator = random.Random(0)
+    solvers = {"warnsdorff": {}, "backtracking": {}, "cpsat-circuit": {"solver": "CP-SAT"}}
+    for name in ("sat-position", "sat-crt", "sat-cuts"):
+        solvers[name] = {"sat_solver": "minicard" if name == "sat-cuts" else "cadical195"}
+        solvers[name] |= {"solver": "a SAT solver", "statistics": {"clauses": 123_456}}
+    problems = ["5x5 open", "8x8 open from 4,5", "4x4 open", "6x6 closed", "20x20 closed"]
+    records = []
+    for size, problem in enumerate(problems, 1):
+        for name, fields in solvers.items():
+            typical = 10 ** generator.uniform(-3, 1.3)
+            times = [typical * generator.uniform(1, 1.3) for _ in range(3)]
+            outcomes = [time if time < 10 else "timeout" for time in times]
+            words = {"description": "Some words on the model. " * 16, "solver_settings": ""}
+            records += repeats(
+                problem, name, outcomes, vertices=size, family=problem, **words, **fields
+            )
     return records

@@ -9,6 +9,7 @@ from runners import api
 from runners._report.contents import grid_text, make_report
 from runners._report.grid import TIME
 from runners._report.plots import Medians, cactus_plot
+from runners._report.selection import read_grid
 from runners._report.tables import family_table
 from runners._store.store import read_store
 from tests.runners.report.made_up_runs import (
@@ -16,11 +17,11 @@ from tests.runners.report.made_up_runs import (
     comparison_text,
     grid,
     read_csv,
+    repeats,
     run,
     store,
 )
 
-SIZES = "Sizes, effort and memory"
 FLOW = {"technique": "flow", "solver": "SciPy max flow", "variables": 168, "clauses": 64}
 
 
@@ -34,7 +35,8 @@ def test_the_releases_flow_runs_are_marked_in_every_format_and_have_no_formula(t
     records = [run(p, "m", name="sat-lazy", statistics=s) for p, s in techniques.items()]
     file = store(tmp_path / "a", records)
     lines = list(map(json.loads, (file / "runs.jsonl").read_text().splitlines()))
-    older = [{key: value for key, value in line.items() if key != "clock"} for line in lines]
+    later = {"clock", "engine", "picked", "sat_solver", "without_sat"}
+    older = [{key: line[key] for key in line.keys() - later} for line in lines]
     (file / "runs.jsonl").write_text("".join(json.dumps(line) + "\n" for line in older))
     main("a")
     out = tmp_path / "a" / "report"
@@ -43,63 +45,47 @@ def test_the_releases_flow_runs_are_marked_in_every_format_and_have_no_formula(t
     sizes = [line["m (variables / clauses)"] for line in read_csv(out / "table-size.csv")]
     assert sizes == ["n/a †", "n/a †", "5 / 6 †", "7 / 8"]
     for name, cell in [
-        ("report.md", "**1.00** †"),
-        ("report.html", "<b>1.00</b> <small>†"),
-        ("table-time.tex", r"\textbf{1.00} {\textdagger}"),
+        ("report.md", "1.00 †"),
+        ("report.html", "1.00 <small>†"),
+        ("table-time.tex", r"1.00 {\textdagger}"),
     ]:
         text = (out / name).read_text(encoding="utf-8")
         assert text.count(cell) == 3
         assert "none was called" in text
         assert "SciPy max flow" not in text
-    assert comparison_text(read_store(file).select().records).count("1.00†*") == 3
-
-
-CALLED = {"sat_calls": 3, "solver": "minisat22"}
-
-
-@pytest.mark.parametrize(
-    ("name", "status", "statistics", "is_marked"),
-    [
-        ("auto", "found", {"picked": "tiles"}, True),
-        ("auto", "found", {"picked": "sat-position", **CALLED}, False),
-        ("auto", "found", {"technique": "rotations", **CALLED}, True),
-        ("sat-lazy", "infeasible", {"technique": "a new one", **CALLED}, True),
-        ("sat-lazy", "found", {"technique": "piece formula", **CALLED}, False),
-        ("sat-lazy", "timeout", {"technique": "flow", **CALLED}, False),
-        ("mine", "found", {"technique": "sweep"}, False),
-    ],
-)
-def test_a_hybrid_is_marked_unless_a_formula_answered(name, status, statistics, is_marked):
-    assert run("p", name, status, statistics=statistics).without_sat == is_marked
+    assert comparison_text(read_store(file).select().records).count("1.00†") == 3
 
 
 def test_a_model_that_picks_its_solver_names_only_those_that_ran():
     fields = {"options": {"solver": "auto"}, "solver": "A, B or C", "solver_settings": ""}
-    idle = {"sat_calls": 0, "solver": "minicard"}
-    records = [run(p, "m", statistics=s, **fields) for p, s in [("p", CALLED), ("q", idle)]]
+    records = [run("p", "m", sat_solver="minisat22", **fields)]
+    records.append(run("q", "m", without_sat=True, **fields))
     assert "m: MiniSat 2.2 (default settings)" in comparison_text(records).splitlines()
 
 
 def test_a_cell_with_some_runs_of_the_solver_has_its_own_mark():
-    records = [run("p", "m", repeat=calls, statistics={"sat_calls": calls}) for calls in (0, 1)]
-    assert "1.00‡*" in comparison_text(records)
+    records = [run("p", "m", repeat=n, without_sat=bool(n)) for n in (0, 1)]
+    assert "1.00‡" in comparison_text(records)
     assert list(csv.reader(comparison_text(records, "csv").splitlines()))[1][-1] == "m (some runs)"
 
 
-def test_real_runs_carry_their_solver_settings_description_and_clock():
-    models = ["sat-cuts:solver=cadical195:branch=low-false", "sat-lazy"]
-    runs = grid(api.compare("6", models, closed=True, clock="cpu")._verdict.records)
-    cuts, lazy = runs.records
-    assert (cuts.without_sat, lazy.without_sat, cuts.clock) == (False, True, "cpu")
-    lines = grid_text(runs, "text", "seconds").splitlines()
-    assert f"{models[0]}: CaDiCaL 1.9.5 (reverse=1, phase=0)" in lines
-    assert "sat-lazy: no solver called" in lines
-    assert "counts as one clause" not in make_report(runs).sections[SIZES][0].note
-    native = grid([run("p", "m", statistics={"solver": "minicard", "clauses": 2})])
-    assert "counts as one clause" in make_report(native).sections[SIZES][0].note
+def size_note(runs):
+    return next(table.note() for table in make_report(runs).tables if table.name == "size")
+
+
+def test_real_runs_carry_their_solver_settings_description_and_clock(tmp_path, without_plots):
+    model = "sat-crt:solver=cadical195:branch=low-false"
+    api.compare("5", [model], clock="cpu", out=tmp_path)
+    runs, _ = read_grid([tmp_path], [], [])
+    (record,) = runs.records
+    assert (record.without_sat, record.clock) == (False, "cpu")
+    assert f"{model}: CaDiCaL 1.9.5 (reverse=1, phase=0)" in grid_text(runs, "text").splitlines()
+    assert "counts as one clause" not in size_note(runs)
+    native = grid([run("p", "m", sat_solver="minicard", statistics={"clauses": 2})])
+    assert "counts as one clause" in size_note(native)
     paragraph = make_report(runs).sections["Models"][0]
-    assert paragraph.startswith(f"sat-cuts: {cuts.description} Source: ")
-    assert len(cuts.description) > 50
+    assert paragraph.startswith(f"sat-crt: {record.description} Source: ")
+    assert len(record.description) > 50
 
 
 def test_the_cpu_clock_fills_tables_and_par2():
@@ -107,32 +93,45 @@ def test_the_cpu_clock_fills_tables_and_par2():
     records = [run("p", "a", **fields), run("q", "a", "timeout", clock="cpu")]
     report = make_report(grid(records))
     assert by_name(report.headline[0])["a"]["PAR-2 (s)"].value == (2 + 20) / 2
-    assert "2.00*" in comparison_text(records)
+    assert "2.00" in comparison_text(records)
     assert "CPU times in seconds" in comparison_text(records)
-    assert "9.00*" in comparison_text(records, metric="wall")
+    assert "9.00" in comparison_text(records, metric="wall")
     assert "limits on CPU time" in report.sections["Method"][0]
     assert "clocks differ" in make_report(grid([*records, run("p", "b")])).warnings[0]
 
 
 @pytest.mark.parametrize(("share", "warnings"), [(None, 0), (0.1, 0), (0.6, 1)])
 def test_a_busy_machine_is_warned_of(share, warnings):
-    report = make_report(grid([run("p", "a", busy_share=share)]))
-    assert sum("machine was busy" in text for text in report.warnings) == warnings
+    records = [run("p", "a", busy_share=share)]
+    assert (
+        sum("machine was busy" in text for text in make_report(grid(records)).warnings) == warnings
+    )
+    assert comparison_text(records).count("machine was busy") == warnings
 
 
-def test_the_method_claims_no_more_than_is_known_of_threads_and_numberings():
-    def method(**fields):
-        return make_report(grid([run("p", "a", **fields)])).sections["Method"][0]
+def method(**fields):
+    return make_report(grid([run("p", "a", **fields)])).sections["Method"][0]
 
-    assert "outside program" in method(options={"command": "plingeling"})
-    assert "outside program" not in method(options={"command": "none"})
+
+def test_the_method_names_each_outside_program_with_its_version_or_digest():
+    pinned = method(program="java Rival", program_version="2.1", pinned=True)
+    assert "“java Rival” (version 2.1)" in pinned
+    assert "chose its own number" in pinned
+    assert "(rival.py sha256:0a1b)" in method(
+        program="python rival.py", program_version="rival.py sha256:0a1b"
+    )
+    assert "outside program" not in method()
+
+
+def test_the_method_claims_no_more_than_is_known_of_numberings():
     assert "renumbers" in method(seed=1, solver_settings="")
     assert "renumbers" not in method(seed=1) + method(solver_settings="")
 
 
 def test_medians_by_family_with_the_virtual_best():
     times = {"a": [1.0, 5.0, "timeout"], "b": [4.0, "timeout", "timeout"], "c": [9.0, 2.0, 3.0]}
-    records = [run(p, m, t) for m, own in times.items() for p, t in zip("pqr", own, strict=True)]
+    cells = [(p, m, [t, t]) for m, own in times.items() for p, t in zip("pqr", own, strict=True)]
+    records = [record for cell in cells for record in repeats(*cell)]
     (row,) = family_table(grid(records), TIME).rows
     assert [cell.whole for cell in row[1:]] == ["5.00 (2/3)", "∞ (1/3)", "3.00 (3/3)", "2.00 (3/3)"]
     assert [cell.best for cell in row[1:]] == [False, False, True, False]

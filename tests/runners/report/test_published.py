@@ -22,11 +22,21 @@ def times_in(tmp_path, text):
         "\ufeffTable 2;;\n\nname;x;y\ngraph20;0,5;TO\n;;\nGRAPH40.col;1.186,73;3 s\n",
         "x,remark,y,graph\n0.5,checked,,20\n1186.73,,3,40\n",
         'problem\tx\ty\ngraph20.col closed\t.5\t>1800\n040\t"1,186.73"\t3e0\n',
+        "Table 2: times\ngraph vertices x y\n20 120 0.5 TO\n40 140 1,186.73 3 s\n",
+        "problem x y\ngraph20.col closed 0,5 > 1800\ngraph40.col closed 1186,73 3\n",
+        "graph         x      y\n-----   -------   ----\n20          0.5\n40      1186.73      3\n",
+        "graph\u00a0x\u00a0y\r\n20 .5 \u2014\r\n40 1186.73 3\r\n",
     ],
 )
 def test_a_table_as_people_save_it(tmp_path, text):
     times = {"graph20": [0.5, math.inf], "graph40": [1186.73, 3]}
     assert times_in(tmp_path, text) == (["x", "y"], times)
+
+
+def test_an_aligned_table_may_have_spaces_in_its_headings_and_a_gap_in_a_row(tmp_path):
+    text = "graph    SAT crt   SAT adder\n20                     0.5\n40          1.5      3\n"
+    times = {"graph20": [math.inf, 0.5], "graph40": [1.5, 3]}
+    assert times_in(tmp_path, text) == (["SAT crt", "SAT adder"], times)
 
 
 @pytest.mark.parametrize(
@@ -39,6 +49,7 @@ def test_a_table_as_people_save_it(tmp_path, text):
         ("graph,x\n20,-1\n", "not a time"),
         ("graph;x\n20;1,234\n", "could be a decimal point"),
         ("graph,x\n20,0,5\n", "more cells than the heading"),
+        ("graph x y\n20 1 2\n40 3\n", "line 3: it has 2 cells under 3 headings"),
         ("graph,x\n20,1\ngraph20,2\n", "second row"),
         ("graph,vertices,x\n20,7,1\n", "7 vertices, and graph20.col closed has 120"),
     ],
@@ -55,7 +66,7 @@ def test_their_times_are_marked_as_another_machines_and_never_as_best(tmp_path, 
     lines = read_csv(tmp_path / "a" / "report" / "table-time.csv")
     assert [line["x (other machine)"] for line in lines] == ["0.5", "unsolved", "not given"]
     printed = capsys.readouterr()
-    assert ["graph20.col", "closed", "tour", "2.00*", "0.5"] in map(
+    assert ["graph20.col", "closed", "tour", "2.00", "0.5"] in map(
         str.split, printed.out.splitlines()
     )
     assert "Left out of theirs.csv, as no run is on them: 60." in printed.err

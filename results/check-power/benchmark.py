@@ -14,10 +14,13 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
+from models import Run
+from models.backends.encoding import Encoding, typed_name
 from models.catalog import built_in_models, choose_model
+from models.model.solving import subject_of
 from runners._check.cases import Case, PlantedCase
 from runners._check.examination import examine
-from runners._check.trial import Batch, Candidate, Finding, Result, is_encoding, isolated_batch
+from runners._check.trial import Batch, Candidate, Result, Trial, is_encoding, isolated_batch
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
 from runners._store.machine import this_machine
@@ -51,14 +54,14 @@ REDUNDANT = [
 
 # Families that are needed, or present, only under other options.
 NEEDED_WITH_OPTIONS = [
-    ("sat-unary:implied=off", "next position"),
-    ("sat-unary:implied=off", "one position"),
-    ("sat-position:implied=off", "moves"),
-    ("sat-position:implied=off", "one vertex a step"),
-    ("sat-crt:moduli=2+3", "cuts"),
-    ("cpsat-mtz:ranks=linear", "one successor"),
-    ("cpsat-mtz:ranks=linear", "one predecessor"),
-    ("mip-flow:symmetry=off", "one predecessor"),
+    "sat-unary:implied=off:drop=next-position",
+    "sat-unary:implied=off:drop=one-position",
+    "sat-position:implied=off:drop=moves",
+    "sat-position:implied=off:drop=one-vertex-a-step",
+    "sat-crt:moduli=2+3:drop=cuts",
+    "cpsat-mtz:ranks=linear:drop=one-successor",
+    "cpsat-mtz:ranks=linear:drop=one-predecessor",
+    "mip-flow:symmetry=off:drop=one-predecessor",
 ]
 
 
@@ -66,31 +69,31 @@ def encodings() -> list[str]:
     return [name for name, model in built_in_models().items() if is_encoding(model)]
 
 
-def mutants(name: str) -> Iterator[tuple[str, str, str | None]]:
-    """A MODEL, one of its families, and why that is redundant, if it is."""
+def mutants(name: str) -> Iterator[tuple[str, str | None]]:
+    """A MODEL that drops one family, and why that is redundant, if it is."""
     for family in _families(name):
         reasons = (
             reason
             for models, pattern, reason in REDUNDANT
             if fnmatch(family, pattern) and any(fnmatch(name, model) for model in models)
         )
-        yield name, family, next(reasons, None)
-    for model, family in NEEDED_WITH_OPTIONS:
-        if model.partition(":")[0] == name:
-            yield model, family, None
+        yield f"{name}:drop={typed_name(family)}", next(reasons, None)
+    yield from ((model, None) for model in NEEDED_WITH_OPTIONS if model.startswith(f"{name}:"))
 
 
 def _families(name: str) -> list[str]:
     """Those of sat-crt depend on the size. These sizes have every modulus that it uses to 300."""
-    candidate = Candidate(choose_model(name))
-    sizes = (8, 10, 15, 30, 60, 250) if name == "sat-crt" else (10,)
-    findings = [candidate.try_case(PlantedCase(n, True, "tour"), {}) for n in sizes]
-    return list(dict.fromkeys(family for finding in findings for family in finding.families))
+    choice, families = choose_model(name), []
+    assert isinstance(choice.model, Encoding)
+    for n in (8, 10, 15, 30, 60, 250) if name == "sat-crt" else (10,):
+        subject = subject_of(PlantedCase(n, True, "tour").problem(), choice.model)
+        families += choice.model.build(subject, choice.options, Run())[0].families
+    return list(dict.fromkeys(families))
 
 
-def _small_graphs_only(batch: Batch, candidate: Candidate, cases: Sequence[Case]) -> list[Finding]:
+def _small_graphs_only(batch: Batch, candidate: Candidate, cases: Sequence[Case]) -> list[Trial]:
     if isinstance(cases[0], PlantedCase) or cases[0].board:
-        return [Finding(case, Result.NOT_TRIED) for case in cases]
+        return [Trial(case, Result.NOT_TRIED) for case in cases]
     return batch(candidate, cases)
 
 
@@ -100,16 +103,16 @@ def main() -> int:
     parser.add_argument("--full", action="store_true", help="the whole check for every family")
     arguments = parser.parse_args()
     began = time.perf_counter()
-    print("| Encoding | Family dropped | The check | Why it is redundant |")
-    print("| --- | --- | --- | --- |")
+    print("| Model | The check | Why the family is redundant |")
+    print("| --- | --- | --- |")
     needed = caught = redundant = refuted = 0
     with Isolator() as isolator:
         whole: Batch = partial(isolated_batch, isolator, Limits(5.0))
-        for model, family, reason in (m for name in arguments.encodings for m in mutants(name)):
+        for model, reason in (m for name in arguments.encodings for m in mutants(name)):
             batch = partial(_small_graphs_only, whole) if reason and not arguments.full else whole
-            found = examine(Candidate(choose_model(model), 0, (family,)), batch).counterexample
+            found = examine(Candidate(choose_model(model)), batch).counterexample
             verdict = f"{found.result}, at n = {found.case.n}" if found else "finds nothing"
-            print(f"| `{model}` | {family} | {verdict} | {reason or ''} |", flush=True)
+            print(f"| `{model}` | {verdict} | {reason or ''} |", flush=True)
             if reason:
                 redundant, refuted = redundant + 1, refuted + bool(found)
             else:

@@ -29,7 +29,7 @@ from runners._check.cases import (
     small_graphs,
     special_cases,
 )
-from runners._check.trial import Batch, Candidate, Finding, Result, is_encoding, isolated_batch
+from runners._check.trial import Batch, Candidate, Result, Trial, is_encoding, isolated_batch
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits, default_memory_limit
 
@@ -79,21 +79,21 @@ def check_model(
 class Examination:
     """`repeats` says that the counterexample also fails alone, in a new process."""
 
-    stages: dict[str, list[Finding]] = field(default_factory=dict)
-    counterexample: Finding | None = None
+    stages: dict[str, list[Trial]] = field(default_factory=dict)
+    counterexample: Trial | None = None
     fully_shrunk: bool = True
     repeats: bool = True
 
     @property
-    def findings(self) -> list[Finding]:
-        return [finding for stage in self.stages.values() for finding in stage]
+    def trials(self) -> list[Trial]:
+        return [trial for stage in self.stages.values() for trial in stage]
 
     @property
     def conclusive(self) -> bool:
         """A slow model may leave large cases open, but not the first stage, and not every case."""
         first_stage = next(iter(self.stages.values()))
-        return all(finding.result is not Result.LIMIT for finding in first_stage) and any(
-            finding.result is Result.RIGHT for finding in self.findings
+        return all(trial.result is not Result.LIMIT for trial in first_stage) and any(
+            trial.result is Result.RIGHT for trial in self.trials
         )
 
 
@@ -104,18 +104,18 @@ def examine(
     examination = Examination()
     for name, cases in _stages(candidate, examination):
         announce(name)
-        findings = examination.stages[name] = _run_stage(candidate, batch, cases)
-        if findings[-1].fails:
-            examination.counterexample = findings[-1]
+        trials = examination.stages[name] = _run_stage(candidate, batch, cases)
+        if trials[-1].fails:
+            examination.counterexample = trials[-1]
             break
-        if len(examination.stages) == 1 and findings[-1].result is Result.NOT_TRIED:
+        if len(examination.stages) == 1 and trials[-1].result is Result.NOT_TRIED:
             break
     return examination
 
 
 def examine_case(candidate: Candidate, batch: Batch, case: Case) -> Examination:
-    (finding,) = batch(candidate, [case])
-    return Examination({"the given case": [finding]}, finding if finding.fails else None)
+    (trial,) = batch(candidate, [case])
+    return Examination({"the given case": [trial]}, trial if trial.fails else None)
 
 
 def _stages(candidate: Candidate, so_far: Examination) -> Iterator[tuple[str, Sequence[Case]]]:
@@ -127,7 +127,7 @@ def _stages(candidate: Candidate, so_far: Examination) -> Iterator[tuple[str, Se
         yield "narrow graphs", [replace(case, ask="all") for case in narrow_cases(candidate.seed)]
     else:
         yield "large boards", large_boards()
-    quadratic = any(finding.has_positions for finding in so_far.findings)
+    quadratic = any(trial.has_positions for trial in so_far.trials)
     yield "planted graphs", planted_cases(candidate.seed, is_encoding(model), quadratic)
     special = special_cases(candidate.seed)
     if handled := [case for case in special if case.question.keys() <= model.abilities]:
@@ -158,13 +158,13 @@ def _is_worth_listing(model: Model, case: SmallCase) -> bool:
     return not model.lists_slowly or len(case.tours()) <= _MOST_LISTED_SLOWLY
 
 
-def _run_stage(candidate: Candidate, batch: Batch, cases: Sequence[Case]) -> list[Finding]:
-    findings: list[Finding] = []
+def _run_stage(candidate: Candidate, batch: Batch, cases: Sequence[Case]) -> list[Trial]:
+    trials: list[Trial] = []
     for _ in range(_MOST_LIMITS_MET):
-        findings += batch(candidate, cases[len(findings) :])
-        if len(findings) == len(cases) or findings[-1].fails:
-            return findings
-    return findings + [Finding(case, Result.NOT_TRIED) for case in cases[len(findings) :]]
+        trials += batch(candidate, cases[len(trials) :])
+        if len(trials) == len(cases) or trials[-1].fails:
+            return trials
+    return trials + [Trial(case, Result.NOT_TRIED) for case in cases[len(trials) :]]
 
 
 def shrink(candidate: Candidate, batch: Batch, examination: Examination) -> None:
@@ -177,10 +177,10 @@ def shrink(candidate: Candidate, batch: Batch, examination: Examination) -> None
     waiting: Sequence[Case] = best.case.smaller(reduced)
     while waiting and time.monotonic() < deadline:
         cases = [case for case in waiting[:_SHRINK_BATCH] if _is_decidable(candidate, case)]
-        findings = batch(candidate, cases) if cases else []
-        waiting = [*cases[len(findings) :], *waiting[_SHRINK_BATCH:]]
-        if findings and findings[-1].fails:
-            best = findings[-1]
+        trials = batch(candidate, cases) if cases else []
+        waiting = [*cases[len(trials) :], *waiting[_SHRINK_BATCH:]]
+        if trials and trials[-1].fails:
+            best = trials[-1]
             waiting = best.case.smaller(reduced)
     examination.fully_shrunk = not waiting
     # A model that keeps state between calls, or draws on chance, may not fail again.
@@ -222,20 +222,20 @@ def describe(label: str, model: Model, examination: Examination, command: Sequen
 
 
 def _failure(
-    label: str, model: Model, examination: Examination, finding: Finding, command: Sequence[str]
+    label: str, model: Model, examination: Examination, trial: Trial, command: Sequence[str]
 ) -> Iterator[str]:
-    yield f"{label} fails: it {finding.result}."
+    yield f"{label} fails: it {trial.result}."
     yield ""
     smallest = examination.fully_shrunk and examination.repeats
     yield "Counterexample:" if smallest else "Counterexample (a smaller one may exist):"
-    for name, words in (*_case(finding.case, model), ("fault", finding.detail)):
+    for name, words in (*_case(trial.case, model), ("fault", trial.detail)):
         yield _row(name, words)
-    if finding.assignment:
-        yield _row("true", ", ".join(text.replace(" ", "\0") for text in finding.assignment))
+    if trial.assignment:
+        yield _row("true", ", ".join(text.replace(" ", "\0") for text in trial.assignment))
     yield ""
     if examination.repeats:
         yield "To reproduce it:"
-        yield _command_line(command, finding.case)
+        yield _command_line(command, trial.case)
     else:
         yield "It did not fail on this case alone, so it keeps state between calls or uses chance."
         yield "To repeat the whole check:"
@@ -279,25 +279,25 @@ def _row(name: str, words: str) -> str:
 def _no_failure(
     label: str, model: Model, examination: Examination, command: Sequence[str]
 ) -> Iterator[str]:
-    findings = examination.findings
-    right = sum(finding.result is Result.RIGHT for finding in findings)
+    trials = examination.trials
+    right = sum(trial.result is Result.RIGHT for trial in trials)
     if not examination.conclusive:
         yield f"{label} is undecided: no counterexample, but too little was answered to pass it."
-    elif right == len(findings):
+    elif right == len(trials):
         yield f"{label} passes: {right} of {right} cases are right."
     elif not model.exact:
-        yield f"{label} passes: it gave {right} tours in {len(findings)} cases, and all are legal."
+        yield f"{label} passes: it gave {right} tours in {len(trials)} cases, and all are legal."
     else:
-        yield f"{label} passes the {right} cases that it answered, of {len(findings)}."
+        yield f"{label} passes the {right} cases that it answered, of {len(trials)}."
     for name, stage in examination.stages.items():
-        counts = Counter(finding.result for finding in stage)
+        counts = Counter(trial.result for trial in stage)
         tally = ", ".join(f"{counts[result]} {result}" for result in Result if counts[result])
-        sizes = sorted({finding.case.n for finding in stage})
+        sizes = sorted({trial.case.n for trial in stage})
         yield f"  {name:16}{f'{sizes[0]} to {sizes[-1]} vertices':21}{tally}"
     if not model.exact:
         yield "It is a heuristic, so it may give up, and only the tours that it gives are judged."
     for result in (Result.UNSUPPORTED, Result.GAVE_UP, Result.LIMIT):
-        first = next((finding for finding in findings if finding.result is result), None)
+        first = next((trial for trial in trials if trial.result is result), None)
         if first and (model.exact or result is not Result.GAVE_UP):
             yield f"Not judged ({result}), such as this case: {first.detail}"
             yield _command_line(command, first.case)

@@ -37,12 +37,13 @@ class Result(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Trial:
+    """How one case went. `assignment` has the true variables of one that spells no tour."""
+
     case: Case
     result: Result
     detail: str = ""
     assignment: tuple[str, ...] = ()
-    families: tuple[str, ...] = ()
     has_positions: bool = False
 
     @property
@@ -60,15 +61,11 @@ def is_encoding(model: Model) -> bool:
 
 @dataclass
 class Probe:
-    """Watches an encoding as it builds. The first fields alter the formula; the others say what
-    was seen.
-    """
+    """Watches an encoding build. Two fields alter the formula; the others say what it saw."""
 
-    dropped: Collection[str] = ()
     held_to: PlantedCase | None = None
     as_for_one_tour: bool = False
 
-    families: list[str] = field(default_factory=list)
     breaks_symmetry: bool = False
     has_positions: bool = False
     assignment: list[str] = field(default_factory=list)
@@ -81,7 +78,7 @@ class Probe:
 
         def build(_: Model, subject: Subject, options: Options, run: Run, *unused: Any) -> Any:
             seen_run = Run(run.seed) if self.as_for_one_tour else run
-            builder, variables = model.build(subject, options, seen_run, self.dropped)
+            builder, variables = model.build(subject, options, seen_run)
             self._watch(builder, variables)
             if self.held_to:
                 _require_one(builder, variables, _plantings(self.held_to, variables))
@@ -95,7 +92,6 @@ class Probe:
         return replace(choice, model=probed(**traits))
 
     def _watch(self, builder: Statement, variables: TourVariables) -> None:
-        self.families = builder.families
         self.breaks_symmetry = builder.breaks_symmetry
         self.has_positions = isinstance(variables, Positions)
         decode = variables.decode
@@ -147,18 +143,17 @@ def _require_one(builder: Statement, variables: TourVariables, plantings: Iterat
 
 @dataclass(frozen=True)
 class Candidate:
-    """A model under test. An encoding is built without its `dropped` constraint families."""
+    """A model under test."""
 
     choice: Choice
     seed: int = 0
-    dropped: Collection[str] = ()
 
     def known_tours(self, case: Case) -> Tours:
         """What `try_case` needs. A heuristic claims nothing that brute force could refute."""
         return case.tours() if isinstance(case, SmallCase) and self.choice.model.exact else {}
 
-    def try_case(self, case: Case, known: Tours) -> Finding:
-        probe = Probe(self.dropped)
+    def try_case(self, case: Case, known: Tours) -> Trial:
+        probe = Probe()
         if isinstance(case, PlantedCase):
             result, detail = self._planted(case, probe)
         elif case.minimise or case.longest:
@@ -167,8 +162,7 @@ class Candidate:
             result, detail = self._one_tour(case, known, probe)
         else:
             result, detail = self._all_tours(case, known, probe)
-        seen = tuple(probe.assignment), tuple(probe.families), probe.has_positions
-        return Finding(case, result, detail, *seen)
+        return Trial(case, result, detail, tuple(probe.assignment), probe.has_positions)
 
     def _solve(self, case: Case, probe: Probe) -> Outcome:
         outcome = solve(case.problem(), probe.attach(self.choice), Run(self.seed))
@@ -236,7 +230,7 @@ class Candidate:
             return _plain_result(outcome)
         if probe.breaks_symmetry and self.choice.model.takes_run:
             # It may have left out this tour on purpose, for a mirror image.
-            outcome = self._solve(case, Probe(self.dropped))
+            outcome = self._solve(case, Probe())
             if outcome.status is not Status.INFEASIBLE:
                 return _plain_result(outcome)
         return Result.LOSES, f"it rules out this tour: {_named(case.problem(), case.order)}"
@@ -281,33 +275,33 @@ def _named(problem: Problem, tour: Collection[int]) -> str:
     return " ".join(map(problem.layout.vertex_name, tour))
 
 
-# Takes cases and returns their findings, in order. It stops after one that fails or meets a limit.
-Batch = Callable[[Candidate, Sequence[Case]], list[Finding]]
+# Takes cases and returns their trials, in order. It stops after one that fails or meets a limit.
+Batch = Callable[[Candidate, Sequence[Case]], list[Trial]]
 
 
 def isolated_batch(
     isolator: Isolator, limits: Limits, candidate: Candidate, cases: Sequence[Case]
-) -> list[Finding]:
+) -> list[Trial]:
     """Many cases share one child process, and the limits apply to each."""
-    findings: list[Finding] = []
+    trials: list[Trial] = []
     task = partial(_work, candidate, [(case, candidate.known_tours(case)) for case in cases])
-    stop, _ = isolator.run(task, limits, candidate.choice.imports, findings.append)
-    stopped_itself = bool(findings) and findings[-1].ends_the_batch
-    if stop and len(findings) < len(cases) and not stopped_itself:
+    stop, _ = isolator.run(task, limits, candidate.choice.imports, trials.append)
+    stopped_itself = bool(trials) and trials[-1].ends_the_batch
+    if stop and len(trials) < len(cases) and not stopped_itself:
         result = Result.CRASHES if stop.status is Status.ERROR else Result.LIMIT
-        findings.append(Finding(cases[len(findings)], result, stop.reason or ""))
-    return findings
+        trials.append(Trial(cases[len(trials)], result, stop.reason or ""))
+    return trials
 
 
 def _work(candidate: Candidate, cases: list[tuple[Case, Tours]], channel: Channel) -> None:
     channel.start_clock()
-    for finding in findings_of(candidate, cases):
-        channel.emit(finding)
+    for trial in trials_of(candidate, cases):
+        channel.emit(trial)
         channel.start_clock()
 
 
-def findings_of(candidate: Candidate, cases: list[tuple[Case, Tours]]) -> Iterator[Finding]:
+def trials_of(candidate: Candidate, cases: list[tuple[Case, Tours]]) -> Iterator[Trial]:
     for case, known in cases:
-        yield (finding := candidate.try_case(case, known))
-        if finding.ends_the_batch:
+        yield (trial := candidate.try_case(case, known))
+        if trial.ends_the_batch:
             return

@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-from dataclasses import replace
 from math import inf
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from models.checker import rank_of, value_of
 from models.model.solving import solve
 from runners._check.cases import PlantedCase
 from runners._check.examination import Examination, _stages
-from runners._check.trial import Candidate, Result, findings_of
+from runners._check.trial import Candidate, Result, trials_of
 from runners._export import Export, export_all
 from runners._run.checked_run import RunSettings
 from tests.models.test_questions import agrees_on_the_best, cases
@@ -117,11 +116,11 @@ def test_a_malformed_program_is_an_error(mistake, words):
 
 @pytest.mark.parametrize("model", [EXAMPLE, "mip-cuts", "mip-flow"])
 def test_check_passes_planted_cases_and_misses_no_dropped_family(model):
-    family = {"mip-cuts": "cuts", "mip-flow": "units"}.get(model, "ranks rise")
+    family = {"mip-cuts": "cuts", "mip-flow": "units"}.get(model, "ranks-rise")
     tour, pair = PlantedCase(16, True, "tour"), PlantedCase(16, True, "pair", (3, 8))
     whole = Candidate(choose_model(model))
     assert [result_of(whole, case) for case in (tour, pair)] == [Result.RIGHT] * 2
-    assert result_of(replace(whole, dropped=(family,)), pair) != Result.RIGHT
+    assert result_of(Candidate(choose_model(f"{model}:drop={family}")), pair) != Result.RIGHT
 
 
 def test_check_asks_for_no_long_lists():
@@ -131,7 +130,7 @@ def test_check_asks_for_no_long_lists():
 
 
 def result_of(candidate, case):
-    (finding,) = findings_of(candidate, [(case, candidate.known_tours(case))])
+    (finding,) = trials_of(candidate, [(case, candidate.known_tours(case))])
     return finding.result
 
 

@@ -19,7 +19,7 @@ from runners._check.cases import (
     special_cases,
 )
 from runners._check.examination import examine, shrink
-from runners._check.trial import Candidate, Finding, Result, findings_of
+from runners._check.trial import Candidate, Result, Trial, trials_of
 from tests.oracle import brute_force_count
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "docs" / "examples"
@@ -27,7 +27,7 @@ ELIMINATION = built_in_models()["sat-elimination"]
 
 
 def batch(candidate, cases):
-    return list(findings_of(candidate, [(case, candidate.known_tours(case)) for case in cases]))
+    return list(trials_of(candidate, [(case, candidate.known_tours(case)) for case in cases]))
 
 
 def only(wanted):
@@ -35,8 +35,8 @@ def only(wanted):
 
     def some(candidate, cases):
         tried = {f.case: f for f in batch(candidate, list(filter(wanted, cases)))}
-        findings = [tried.get(case) or Finding(case, Result.RIGHT) for case in cases]
-        return findings[: next((i + 1 for i, f in enumerate(findings) if f.fails), None)]
+        trials = [tried.get(case) or Trial(case, Result.RIGHT) for case in cases]
+        return trials[: next((i + 1 for i, f in enumerate(trials) if f.fails), None)]
 
     return some
 

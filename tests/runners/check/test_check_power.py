@@ -8,7 +8,7 @@ import pytest
 from models.catalog import choose_model
 from runners._check.cases import PlantedCase
 from runners._check.examination import examine
-from runners._check.trial import Candidate, Finding, Result
+from runners._check.trial import Candidate, Result, Trial
 
 ROOT = Path(__file__).resolve().parents[3]
 POWER = runpy.run_path(str(ROOT / "results" / "check-power" / "benchmark.py"))
@@ -21,18 +21,18 @@ def quick_batch(candidate, cases):
             wanted = case.plant == "pair" and case.closed
         else:
             # A missing modulus shows only in long cycles.
-            wanted = case.ask == "all" and not case.board and " mod " not in candidate.dropped[0]
+            wanted = case.ask == "all" and not case.board and "-mod-" not in candidate.choice.text
             if wanted and candidate.choice.model.lists_slowly:
                 wanted = case.closed and not case.tours()
-        if wanted and (finding := candidate.try_case(case, candidate.known_tours(case))).fails:
-            return [finding]
-    return [Finding(case, Result.RIGHT) for case in cases]
+        if wanted and (trial := candidate.try_case(case, candidate.known_tours(case))).fails:
+            return [trial]
+    return [Trial(case, Result.RIGHT) for case in cases]
 
 
 @pytest.mark.parametrize("name", POWER["encodings"]())
 def test_every_family_is_caught_or_known_to_be_redundant(name):
-    needed = [(model, family) for model, family, reason in POWER["mutants"](name) if not reason]
+    needed = [model for model, reason in POWER["mutants"](name) if not reason]
     assert needed
-    for model, family in needed:
-        found = examine(Candidate(choose_model(model), 0, (family,)), quick_batch).counterexample
-        assert found and found.result is Result.ADMITS, (model, family)
+    for model in needed:
+        found = examine(Candidate(choose_model(model)), quick_batch).counterexample
+        assert found and found.result is Result.ADMITS, model

@@ -4,14 +4,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from models.errors import InputError
-from models.formats.loading import ProblemOptions, load_problem
+from models.errors import InputError, unknown
+from models.formats.loading import PROBLEM_FORMATS, ProblemOptions, load_problem
 from models.formats.text_files import errors_in, read_text, source_name
-from models.formats.tours import find_tours
-from models.formats.written import Reading, name_lines
+from models.formats.written import FORMS, Reading, name_lines
 from models.no_tour.verifier.certificate import CERTIFICATE, FORMULA, PROOF
 from models.problem.problem import Problem
-from runners._run.verdict import Verdict, judge
+from runners._run.verdict import TourVerdict, verdicts_on
 from runners._terminal.picture import check_picture_path, save_picture
 
 
@@ -40,7 +39,9 @@ def verify(
         raise InputError("standard input can hold the tour or the problem, but not both")
     if route and options.longest:
         raise InputError("give --route or --longest, not both: each lets squares be left out")
-    reading = prepare_reading(problem, options, route)
+    if options.read_as not in (None, *FORMS, *(PROBLEM_FORMATS if problem else ())):
+        raise unknown("value of --read-as", str(options.read_as), FORMS)
+    reading = _reading(problem, options, route)
     if picture is not None:
         check_picture_path(picture, reading.problem)
     if text is None and path not in ("-", "") and Path(path).is_dir():
@@ -51,7 +52,7 @@ def verify(
     if (file := Path(path)).name in (CERTIFICATE, FORMULA, PROOF):
         raise InputError(f"{file.name} is part of a certificate: give its folder, {file.parent}")
     with errors_in(source_name(path)):
-        found = verify_text(text, reading)
+        found = verdicts_on(text, reading)
     illegal = [verdict for verdict in found if verdict.fault]
     if picture is not None:
         _draw((illegal or found)[0], picture, row_zero_at_bottom)
@@ -60,12 +61,18 @@ def verify(
         lines = [f"tour {number}: {line}" for number, line in enumerate(lines, 1)]
         lines.append(f"{len(found)} tours: {f'{len(illegal)} illegal' if illegal else 'all legal'}")
     fields = [verdict.fields() for verdict in found]
-    return Findings(not illegal, fields, "\n".join(lines), notes(found, reading))
+    return Findings(not illegal, fields, "\n".join(lines), _notes(found, reading))
 
 
-def prepare_reading(problem: Problem | str | None, options: ProblemOptions, route: bool) -> Reading:
+def of_problem(options: ProblemOptions) -> ProblemOptions:
+    """Here --read-as is about the tour, unless it names a format that only a problem can have."""
+    return replace(options, read_as=None) if options.read_as in FORMS else options
+
+
+def _reading(problem: Problem | str | None, options: ProblemOptions, route: bool) -> Reading:
     """Raises InputError for a bad PROBLEM or piece, before the file is read."""
-    given = load_problem(problem, options) if isinstance(problem, str) else problem
+    given = load_problem(problem, of_problem(options)) if isinstance(problem, str) else problem
+    options = options if options.read_as in FORMS else replace(options, read_as=None)
     if given and route:
         # Clues, fixed edges and a file's own closure are for tours.
         asked = {name: getattr(given, name) for name in ("start", "end", "symmetry", "uncrossed")}
@@ -75,14 +82,13 @@ def prepare_reading(problem: Problem | str | None, options: ProblemOptions, rout
     return Reading(given, options, route or bool((given or options).longest))
 
 
-def verify_text(text: str, reading: Reading) -> list[Verdict]:
-    return [judge(tour, reading) for tour in find_tours(text, reading)]
-
-
-def notes(verdicts: list[Verdict], reading: Reading) -> list[str]:
-    said = list(
-        dict.fromkeys([*reading.notes, *(hint for each in verdicts for hint in each.hints)])
-    )
+def _notes(verdicts: list[TourVerdict], reading: Reading) -> list[str]:
+    said = list(dict.fromkeys(hint for each in verdicts for hint in each.hints))
+    for first in (0, 1):
+        if any(each.written.words.endswith(f"count from {first}") for each in verdicts):
+            said.append(
+                f"the tour counts from {first}, and the graph does not: it is shifted to fit"
+            )
     if any(each.problem.objective and not each.fault for each in verdicts):
         said.append("the tour is measured; whether there is a better one is not checked")
     if skipped := sorted(set(reading.skipped)):
@@ -92,7 +98,7 @@ def notes(verdicts: list[Verdict], reading: Reading) -> list[str]:
     return said
 
 
-def _draw(verdict: Verdict, picture: str, row_zero_at_bottom: bool) -> None:
+def _draw(verdict: TourVerdict, picture: str, row_zero_at_bottom: bool) -> None:
     save_picture(
         picture,
         replace(verdict.problem, closed=verdict.problem.closed and len(verdict.tour) > 0),

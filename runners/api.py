@@ -169,7 +169,7 @@ def verify(
     from runners import _verify
 
     asked = problem_options_from(options)
-    given = None if problem is None else inputs.problem_from(problem, asked)
+    given = None if problem is None else inputs.problem_from(problem, _verify.of_problem(asked))
     path, text = path_or_text(tour, given)
     found = _verify.verify(path, given, asked, text=text, route=route)
     closed = all(verdict["closed"] for verdict in found.verdicts)

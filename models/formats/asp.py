@@ -26,7 +26,7 @@ from models.formats.source import (
 from models.formats.text_files import errors_in, numbered_lines, numbered_matches, quoted
 from models.formats.written import LARGEST, Notation, Reading, Written, begins_another
 from models.problem.graph import MAX_VERTICES
-from models.problem.layouts import Board, NumberedGraph, check_board_size
+from models.problem.layouts import Board, check_board_size
 from models.problem.problem import Problem
 
 Term = int | str
@@ -311,18 +311,18 @@ def _is_facts(line: str) -> bool:
 
 def _moves_in(lines: list[tuple[int, str]], reading: Reading) -> defaultdict[str, _Moves]:
     moves: defaultdict[str, _Moves] = defaultdict(list)
-    layout = reading.problem.layout if reading.problem else None
+    graph = reading.graph
+    size = max(len(graph.shape), 1) if graph else 2
     for number, line in lines:
         for name, inside in _ATOM.findall(line):
             if name in _NO_MOVES:
                 continue
-            if isinstance(layout, NumberedGraph) and layout.names:
+            if graph and graph.names:
                 words = re.findall(r'"(?:[^"\\]|\\.)*"|\w*\([^()]*\)|[^,\s]+', inside)
                 if len(words) == 2:
-                    u, v = (layout.number_called(word) for word in words)
+                    u, v = (graph.number_called(word) for word in words)
                     moves[name].append((number, (u,), (v,)))
                 continue
-            size = max(len(layout.shape), 1) if isinstance(layout, NumberedGraph) else 2
             words = re.sub(r"[a-z]*\(|\)", "", inside).split(",")
             if len(words) == 2 * size and all(re.fullmatch(r" *-?\d{1,30} *", w) for w in words):
                 ends = tuple(max(-LARGEST, min(int(word), LARGEST)) for word in words)
@@ -367,6 +367,10 @@ def _apart(moves: _Moves) -> list[_Moves]:
 
 def _written(moves: _Moves, reading: Reading) -> Written:
     ends = np.array([end for _, *move in moves for end in move], dtype=np.int32)
-    notation: Notation = "vertices" if reading.on_graph else "coordinates"
-    values = reading.numbers_of(ends) if reading.on_graph else ends
-    return Written(notation, values, moves[0][0], moves[-1][0], in_any_order=True)
+    if reading.graph and (shape := reading.graph.shape):
+        cells = ends - (ends.min() > 0)
+        inside = ((cells >= 0) & (cells < shape)).all(axis=1)
+        ends = np.where(inside, np.ravel_multi_index(tuple(cells.T), shape, "clip"), -1)
+    notation: Notation = "vertices" if reading.graph else "coordinates"
+    values = ends.ravel() if reading.graph else ends
+    return Written(notation, values, moves[0][0], moves[-1][0], form="edges")

@@ -1,4 +1,4 @@
-"""What drawings of boards and grids of steps share: the signs that frame them, and axis labels."""
+"""What drawings of boards and grids of steps share: frames, labels, blanks and damaged cells."""
 
 import math
 import re
@@ -12,7 +12,7 @@ from models.errors import InputError
 from models.formats.text_files import numbered_matches, quoted
 from models.problem.layouts import column_letters
 
-_LOOKALIKES = {
+_LOOKALIKES: dict[str, str | int | None] = {
     **dict.fromkeys(map(chr, range(0x2500, 0x2580)), "+"),  # box drawing
     **dict.fromkeys("─━═┄┈╌", "="),
     **dict.fromkeys("│┃║┆┊╎¦", "|"),
@@ -20,18 +20,14 @@ _LOOKALIKES = {
     **dict.fromkeys("\u200b\u200e\u200f\ufe0f\ufeff", ""),  # these are not seen
     **dict.fromkeys("·∙⋅・", "."),
     "、": ",",
-    "贩": "..",  # the same bytes in GB2312 as two Western middle dots
 }
-# DOS's frames and the Western · and × are the same bytes as Shift JIS's narrow kana.
-_BYTES = bytes(range(0xB0, 0xE0))
-_KANA = dict(zip(_BYTES.decode("shift_jis"), _BYTES.decode("cp437"), strict=True))
-_KANA |= {"ｷ": "·", "ﾗ": "×"}
-_PLAIN = str.maketrans(_LOOKALIKES | {kana: _LOOKALIKES.get(c, c) for kana, c in _KANA.items()})
 
 
 def plain_signs(text: str) -> str:
     """ASCII in place of box drawing, wide characters, typeset dashes, ellipses and the like."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text.translate(_PLAIN))
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFKC", text.translate(str.maketrans(_LOOKALIKES)))
 
 
 def counts_up(values: ArrayLike) -> bool:

@@ -17,6 +17,7 @@ from models.formats.source import (
     vertex_number,
 )
 from models.formats.text_files import errors_in, numbered_lines, quoted
+from models.problem.graph import Graph
 from models.problem.problem import Problem
 
 _DIRECTED = ("sp", "arc", "arcs", "digraph", "dhcp")
@@ -71,3 +72,8 @@ def _header(words: list[str], number: int) -> tuple[int, int]:
     if len(words) not in (3, 4) or not words[-1].isdecimal() or len(words[-1]) > 30:
         raise InputError(f"line {number}: the header must be 'p edge N M' or 'p N M'")
     return vertex_count(words[-2], number), int(words[-1])
+
+
+def write(graph: Graph) -> str:
+    edges = "".join(f"e {u + 1} {v + 1}\n" for u, v in graph.edges)
+    return f"p edge {graph.n} {len(graph.edges)}\n{edges}"

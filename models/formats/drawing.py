@@ -1,4 +1,8 @@
-"""Drawings of boards: `.` a square, `#` a hole, `S` the start, `E` the end, a number a step."""
+"""Drawings of boards: `.` a square, `#` a hole, `S` the start, `E` the end, a number a clue.
+
+A puzzle may have `0` or `_` for its empty squares. `--hole` names the holes of another convention,
+in which one other symbol draws the squares.
+"""
 
 import re
 from collections import Counter
@@ -22,7 +26,7 @@ from models.formats.cells import (
 )
 from models.formats.source import Source
 from models.formats.text_files import numbered_lines, numbered_matches, quoted
-from models.problem.graph import MAX_VERTICES
+from models.problem.graph import MAX_VERTICES, Ints
 from models.problem.layouts import Board, Piece, check_board_size, column_letters
 from models.problem.problem import Problem
 
@@ -36,12 +40,15 @@ class DrawnRow:
 
 
 def read(source: Source) -> list[Problem]:
-    """`--hole` names the holes of another convention, in which one other symbol draws squares."""
     named = _named_holes(source.hole)
     refuse_error_values(source.text)
-    rows = grid_of(rows_in_source(source.text), named, steps_may_touch=source.piece == Piece(0, 1))
+    rows = _grid_of(
+        _rows_in_source(source.text), named, steps_may_touch=source.piece == Piece(0, 1)
+    )
     check_board_size(len(rows), len(rows[0].cells))
     cells = list(chain.from_iterable(row.cells for row in rows))
+    if "00" in cells:
+        cells = [cell if cell.strip("0") else "0" for cell in cells]
     holes, squares = _symbols(_symbol_counts(cells, named), named, rows)
     is_square = ~_is_among(cells, holes)
     board = Board.of_squares(is_square.reshape(len(rows), -1), source.piece)
@@ -52,11 +59,24 @@ def read(source: Source) -> list[Problem]:
     for vertex in np.flatnonzero(is_marked & _is_among(cells, set(_ENDS))).tolist():
         cell = cells[vertex]
         if cell in ends:
-            raise _repeated(f"the {_ENDS[cell]} {cell.upper()}", cells.count(cell))
+            raise InputError(
+                f"the {_ENDS[cell]} {cell.upper()} appears {cells.count(cell)} times; "
+                "if it draws squares or holes, name the holes with --hole"
+            )
         ends[cell], is_marked[vertex] = vertex, False
-    steps = _given_steps(list(compress(cells, is_marked.tolist())), board.n)
-    given = dict(zip(np.flatnonzero(is_marked).tolist(), steps, strict=True))
-    return [Problem(source.name, board, start=ends.get("s"), end=ends.get("e"), given_steps=given)]
+    clues = _clues(
+        list(compress(cells, is_marked.tolist())), np.flatnonzero(is_marked), board, source
+    )
+    return [Problem(source.name, board, start=ends.get("s"), end=ends.get("e"), given_steps=clues)]
+
+
+def format_board(problem: Problem, board: Board) -> str:
+    """A drawing that reads back as the problem's board, ends and clues."""
+    marks = {problem.start: "S", problem.end: "E", -1: "#"}
+    marks |= {vertex: str(step + 1) for vertex, step in problem.given_steps.items()}
+    width = max(map(len, marks.values()))
+    rows = board.vertex_grid().tolist()
+    return "\n".join(" ".join(marks.get(v, ".").rjust(width) for v in row) for row in rows)
 
 
 def _is_among(cells: list[str], symbols: set[str]) -> NDArray[np.bool_]:
@@ -69,11 +89,6 @@ def _symbol_counts(cells: list[str], named: frozenset[str]) -> Counter[str]:
         return Counter(cells)
     counts = Counter(filterfalse(str.isdecimal, cells))
     return counts + Counter({digit: cells.count(digit) for digit in "01"})
-
-
-def _repeated(what: str, times: int) -> InputError:
-    hint = "; if it draws squares or holes, name the holes with --hole"
-    return InputError(f"{what} appears {times} times{hint * (times > 2)}")
 
 
 def _named_holes(hole: str | None) -> frozenset[str]:
@@ -93,11 +108,18 @@ def _symbols(
     others = {cell for cell in counts if not cell.isdecimal() and cell not in _ENDS} - holes
     if counts["0"] > 1 and "0" not in holes:
         others.add("0")
+    cells = sum(len(row.cells) for row in rows)
+    if not named and counts["1"] > 1 and counts["0"] + counts["1"] == cells:
+        raise InputError(
+            "0 and 1 could draw a board, or a graph that has loops or direction: name the holes "
+            "with --hole=0 or --hole=1, or give --read-as matrix"
+        )
     dots = {cell for cell in others if set(cell) == {"."}}
     hashes = {cell for cell in others if set(cell) == {"#"}}
     if dots or not named:
         holes, others = holes | hashes, others - hashes
-    if others in (dots, {BLANK}) or (named and len(others) == 1):
+    is_puzzle = others == {"0"} or (others and not "".join(others).strip("_"))
+    if others in (dots, {BLANK}) or is_puzzle or (named and len(others) == 1):
         ones_are_squares = named and not others and counts["1"] > 1
         return holes, {"1"} if ones_are_squares else others
     raise _unclear(sorted(others - dots), rows, bool(dots))
@@ -115,18 +137,42 @@ def _unclear(symbols: list[str], rows: list[DrawnRow], has_dots: bool) -> InputE
     )
 
 
-def _given_steps(cells: list[str], n: int) -> list[int]:
-    """Steps count from 1, unless one square is numbered 0."""
-    numbers = np.array([int(cell) if len(cell) < 18 else n + 1 for cell in cells], dtype=np.int64)
-    times = np.bincount(numbers[numbers <= n], minlength=1)
-    if times.max() > 1:
-        raise _repeated(f"step {times.argmax()}", int(times.max()))
-    first = 0 if times[0] else 1
-    if (beyond := numbers - first >= n).any():
-        cell = cells[int(beyond.argmax())]
-        counting = "" if first else ", numbered from 0; if the 0 is a hole, give --hole=0"
-        raise InputError(f"step {cell[:20]} is too large: there are {n} squares{counting}")
-    return list((numbers - first).tolist())
+def _clues(cells: list[str], vertices: Ints, board: Board, source: Source) -> dict[int, int]:
+    """The step of each vertex. Clues count from 1, unless one of them is 0."""
+    numbers = np.array([int(cell[:18]) for cell in cells], dtype=np.int64)
+    order = np.argsort(numbers, kind="stable")
+    numbers, vertices = numbers[order], vertices[order]
+    if len(numbers) == board.n and numbers[0] == 0 and numbers[-1] == board.n:
+        numbers, vertices = numbers[1:], vertices[1:]  # the one empty square
+    steps = numbers - (0 not in numbers)
+
+    def clue(at: int) -> str:
+        row, column = board.labels(vertices[at : at + 1])[0] + 1
+        return f"{numbers[at]} (row {row}, column {column})"
+
+    if (twice := np.flatnonzero(np.diff(numbers) == 0)).size:
+        raise InputError(
+            f"the clues {clue(twice[0])} and {clue(twice[0] + 1)} clash: a step comes once; "
+            "if that number draws squares or holes, name the holes with --hole"
+        )
+    if (steps >= board.n).any():
+        counting = ", numbered from 0; if the 0 is a hole, give --hole=0" if 0 in numbers else ""
+        raise InputError(
+            f"the clue {clue(len(steps) - 1)} is too large: there are {board.n} squares{counting}"
+        )
+    moves, piece = np.diff(steps), board.piece
+    short, long = np.sort(np.abs(np.diff(board.labels(vertices), axis=0))).T
+    reach = moves * (piece.short + piece.long)
+    is_far = (long > moves * piece.long) | (short + long > reach)
+    is_other_colour = (short + long - reach) % 2 == 1
+    is_no_move = (moves == 1) & ((short != piece.short) | (long != piece.long))
+    for at in np.flatnonzero(is_far | is_other_colour | is_no_move)[:1]:
+        way = "one move" if moves[at] == 1 else f"{moves[at]} moves"
+        source.warn(
+            f"the clues {clue(at)} and {clue(at + 1)} clash: "
+            f"the {piece.name} cannot get from one to the other in {way}"
+        )
+    return dict(zip(vertices.tolist(), steps.tolist(), strict=True))
 
 
 # Finds the grid in a drawing: leaves out titles, frames and axis labels, and splits the rows.
@@ -145,7 +191,7 @@ _SIZE_TITLE = re.compile(r"[#%\s]*\d+ ?[x×] ?\d+[\s,;]*")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
-def grid_of(text: str, holes: frozenset[str], steps_may_touch: bool) -> list[DrawnRow]:
+def _grid_of(text: str, holes: frozenset[str], steps_may_touch: bool) -> list[DrawnRow]:
     """Rows of equal length. `steps_may_touch` says that `1 2 3` can be steps, not only labels."""
     lines = _short_enough(numbered_lines(_unwrapped(plain_signs(text).lower(), holes)))
     drawn, titles = _without_titles(_without_rules(lines, holes), holes)
@@ -153,7 +199,7 @@ def grid_of(text: str, holes: frozenset[str], steps_may_touch: bool) -> list[Dra
     if not rows:
         raise InputError(
             "no problem found: expected a drawing (. a square, # a hole), ASP facts, "
-            "or a graph as DIMACS, TSPLIB, graph6, GraphML or a list of edges"
+            "or a graph as DIMACS, TSPLIB, graph6, GraphML, JSON, edges, lists or a matrix"
         )
     if len(rows) == 1:
         _check_one_row(rows[0], text)
@@ -169,7 +215,7 @@ def grid_of(text: str, holes: frozenset[str], steps_may_touch: bool) -> list[Dra
 def _unwrapped(text: str, holes: frozenset[str]) -> str:
     """Without brackets and quotes, and with 1 for NumPy's `1.` where no dot is a square."""
     if "[" in text or "{" in text:
-        text = _CODE.sub("", text)
+        text = re.sub(r"(?<=[\]}]), *(?=[\[{])", "\n", _CODE.sub("", text))
     text = text.translate({ord(mark): None for mark in _WRAPPING if mark not in holes})
     has_other_dots = re.search(r"(?<!\d)\.", text)
     return text if has_other_dots or "." not in text else _WHOLE_FLOAT.sub(r"\1", text)
@@ -191,6 +237,7 @@ def _short_enough(lines: Iterable[tuple[int, str]]) -> dict[int, str]:
 def _without_rules(lines: dict[int, str], holes: frozenset[str]) -> dict[int, str]:
     """A line of dashes is a rule, unless the drawing uses dashes for squares or holes."""
     rules = {n for n, line in lines.items() if _RULE.fullmatch(line) and line.strip("|\t ")}
+    rules = {n for n in rules if not re.search(r"_\s+_+\s+_", lines[n])}  # empty squares
     if not rules:
         return lines
     others = (line for n, line in lines.items() if n not in rules and not _has_word(line, holes))
@@ -354,7 +401,7 @@ def _split_at(
     used = {index for row in rows for index, cell in enumerate(row.cells) if cell != BLANK}
     inside = slice(min(used, default=0), max(used, default=0) + 1)
     # Blank holes at the end of a row are often left out.
-    padding = [BLANK] * inside.stop * (BLANK in holes)
+    padding = [BLANK] * inside.stop if BLANK in holes else []
     return [DrawnRow(row.line_number, (row.cells + padding)[inside]) for row in rows]
 
 
@@ -390,7 +437,7 @@ def _check_one_row(row: DrawnRow, text: str) -> None:
     """A board that a program printed on one line must not pass for a board of one row."""
     line = next(line for number, line in numbered_lines(text) if number == row.line_number)
     runs = [run for run in re.findall(r"""[^\s|;,"'`\[\]]{2,}""", line) if not _is_number(run)]
-    if len(runs) > 1 or re.search(r"\[\s*+\[[^\]]*+\][\s,]*+\[", line):
+    if len(runs) > 1:
         raise InputError(
             f"line {row.line_number} seems to hold several rows: give each row a line of its own"
         )
@@ -478,7 +525,7 @@ _ARRAY = re.compile(rf"[=\[{{(]{_BETWEEN}*+((?:{_STRING}{_BETWEEN}*+)++)(?=[\]}}
 _LONG_STRING = re.compile(r'''[=(]\s*r?#?("""|\'\'\'|`|")\\?\n((?:(?!\1)(?s:.))*+)\1''')
 
 
-def rows_in_source(text: str) -> str:
+def _rows_in_source(text: str) -> str:
     """The rows alone, from the line on which they begin; or else the text as it is."""
     if not any(quote in text for quote in "\"'`"):
         return text

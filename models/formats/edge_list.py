@@ -5,6 +5,7 @@ comment that says "directed" make the edges arcs.
 """
 
 import csv
+import io
 import re
 import unicodedata
 from array import array
@@ -19,10 +20,28 @@ from models.formats.source import (
     check_edge_count,
     mixed_directions,
     named_graph,
+    numbers_up_to,
     vertex_count,
 )
 from models.formats.text_files import errors_in, numbered_lines, numbered_matches, quoted
 from models.problem.problem import Problem
+
+_SAMPLE = 200
+_TOP = 10  # the rows in which a header may stand
+_ARROW = "->"
+_ENDING = r"(?:[ _]?(?:node|vertex))?(?:[ _]?id)?"
+_TAIL = rf":?(?:source|from|src|tail|start|origin|(?:node|vertex)[ _]?[1a]){_ENDING}|u|i"
+_HEAD = rf":?(?:target|to|dst|dest|destination|head|end|(?:node|vertex)[ _]?[2b]){_ENDING}|v|j"
+
+# Comments, Excel's line about the separator, and Markdown's fences and rules.
+_REMARK = re.compile(r"^ *(?:[#%]|//).*|^sep=.$|^```.*|^\|[-:| ]+$", re.M)
+# A comment after an edge, or NetworkX's dictionary of data.
+_AFTER_EDGE = re.compile(r"""[ \t][#%](?: [^,;"\n]*)?$|[ \t,;]\{(?:['"].*)?\}$""", re.M)
+_PAIR = re.compile(r"^ *\[?[(\[]([^()\[\]\n]*)[)\]],?\]? *$", re.M)
+_TUPLE = re.compile(r"(?:^|(?<=[ \t,;>]))\(\d+(?:, ?\d+)+\)", re.M)
+_LINK = re.compile(r"\s*(-+>|→|--|\s-\s|(?<=\d)-(?=\d+$))\s*")
+_WORD = re.compile(r""""[^"]*"|'[^']*'|\S+""")
+
 
 _DIRECTED = re.compile(r"\b(?:directed|digraph|asym)\b", re.I)
 _UNDIRECTED = re.compile(r"\b(?:un|no[nt])[- ]?directed|directed\W+(?:false|no|0)\b(?! \w)", re.I)
@@ -43,31 +62,30 @@ def read(source: Source) -> list[Problem]:
     text = unicodedata.normalize("NFC", source.text)  # an accent can be written in two ways
     if _OTHER_FORMAT.search(text, 0, 2000):
         raise InputError("DOT, GML, GEXF, TGF, Pajek and Matrix Market are not read: use GraphML")
-    sample = list(islice(rows_of(text[: 2**16]), SAMPLE))
+    head = text[: 2**16].rpartition("\n")[0] if len(text) > 2**16 else text
+    sample = list(islice(_rows_of(head), _SAMPLE))
     rows = [fields for _, fields in sample]
-    if source.hole is not None or not (_HAS_DATA.match(text) or is_edge_list(rows)):
+    if not rows or not (source.read_as or _HAS_DATA.match(text) or is_edge_list(rows)):
         return []
     refuse_error_values(text, remarks_pass=False)
-    top = first_edge(rows)
+    top = _first_edge(rows)
     if top == len(rows):
         return []
-    header = rows[top - 1] if top and not is_number(rows[top - 1][-1]) else []
+    header = rows[top - 1] if top and not _is_number(rows[top - 1][-1]) else []
     sizes = [(line, word) for line, row in sample[:top] if _are_whole(row) for word in row]
     edges = _Edges(header)
-    for line, fields in islice(rows_of(_without_end_mark(text)), top + 1, None):
+    for line, fields in islice(_rows_of(_without_end_mark(text)), top + 1, None):
         edges.add(line, fields)
     line, first = sample[top]
-    if not sizes and not end_columns(header) and edges.follow_sizes(line, first):
+    if not sizes and not _end_columns(header) and edges.follow_sizes(line, first):
         sizes = [(line, word) for word in first]
     else:
         edges.add(line, first)
     if len(edges.worded) == 1 and edges.n > 3:
         line, words = edges.worded.popitem()
         raise InputError(f"line {line}: {quoted(words)} is not an edge: the others have numbers")
-    if not header:
-        refuse_adjacency_lists(rows[top:])
-    if edges.columns == (0, 1) and not end_columns(header):
-        refuse_unclear_columns(line, rows[top:])
+    if not (_end_columns(header) or source.read_as) and edges.columns == (0, 1):
+        _refuse_unclear_columns(line, rows[top:])
     _refuse_names_like_comments(text, edges.index)
     if len(edges.directions) > 1 and not source.directed:
         raise mixed_directions(max(edges.directions.values()))
@@ -122,7 +140,7 @@ def _are_whole(fields: list[str]) -> bool:
 
 def _are_weights(*rows: list[str]) -> bool:
     """A weight such as 0.5 may be left out, but any other field could be one more vertex."""
-    return all(is_number(field) and not field.isdecimal() for field in max(rows, key=len)[2:])
+    return all(_is_number(field) and not field.isdecimal() for field in max(rows, key=len)[2:])
 
 
 class _Edges:
@@ -130,7 +148,7 @@ class _Edges:
 
     def __init__(self, header: list[str]) -> None:
         has_ids = len(header) > 2 and _EDGE_ID.fullmatch(header[0])
-        self.columns = end_columns(header) or ((1, 2) if has_ids else (0, 1))
+        self.columns = _end_columns(header) or ((1, 2) if has_ids else (0, 1))
         others = set(range(len(header))) - set(self.columns)
         self.types = [at for at in others if header[at].lower() in ("type", "directed")]
         self._header = header
@@ -148,9 +166,11 @@ class _Edges:
         return len(self.index)
 
     def add(self, line: int, fields: list[str]) -> None:
-        is_arc = fields[-1] == ARROW
+        is_arc = fields[-1] == _ARROW
         fields = fields[: len(fields) - is_arc]
         tail, head = self.columns
+        if any(field.endswith(":") for field in fields[:2]):
+            raise InputError(f"line {line} is neither an edge nor one of a file's adjacency lists")
         if len(fields) <= max(tail, head) or not (fields[tail] and fields[head]):
             raise InputError(f"line {line}: an edge needs two vertices: is the file cut short?")
         if fields == self._header:
@@ -159,11 +179,11 @@ class _Edges:
         if len(fields) != len(first) and not (len(self._header) > 2 or _are_weights(first, fields)):
             raise InputError(
                 f"line {line} has {len(fields)} fields, and other lines have {len(first)}: "
-                "give each edge a line of its own"
+                "give each edge a line of its own, or say --read-as lists for adjacency lists"
             )
         for word in (fields[tail], fields[head]):
             self.ends.append(self.index.setdefault(word, len(self.index)))
-            if len(self.worded) < 2 and not (word.isdecimal() or is_number(word)):
+            if len(self.worded) < 2 and not (word.isdecimal() or _is_number(word)):
                 self.worded[line] = " ".join(fields)
         for at in self.types:
             is_arc = is_arc or "".join(fields[at : at + 1]).lower() in _YES
@@ -182,7 +202,7 @@ class _Edges:
             if known < 2 or m == n:
                 return True
             what = "the numbers of vertices and edges: write 'p edge' before the sizes"
-        elif known or self.n < 3 or is_number(first[0]):
+        elif known or self.n < 3 or _is_number(first[0]):
             return False
         else:
             what = "a header: call the columns source and target"
@@ -195,71 +215,63 @@ class _Edges:
         """Adds the vertices that have no edge, up to the stated number."""
         n = vertex_count(size, line)
         if _are_whole(list(self.index)):
-            named = {int(vertex[:30]) for vertex in self.index}
-            first = min(*named, 1)
-            for vertex in set(range(first, first + n)) - named:
-                self.index[str(vertex)] = self.n
+            named = {str(int(vertex[:30])) for vertex in self.index}
+            for vertex in set(numbers_up_to(n, named)) - named:
+                self.index[vertex] = self.n
         if self.n != n:
             raise InputError(f"line {line}: it says {n} vertices, and the edges do not fit that")
 
 
-# The lines of an edge list as rows of fields, and how to tell them from a drawing or a title.
-
-
-SAMPLE = 200
-ARROW = "->"
-
-_ENDING = r"(?:[ _]?(?:node|vertex))?(?:[ _]?id)?"
-_TAIL = rf":?(?:source|from|src|tail|start|origin|(?:node|vertex)[ _]?[1a]){_ENDING}|u|i"
-_HEAD = rf":?(?:target|to|dst|dest|destination|head|end|(?:node|vertex)[ _]?[2b]){_ENDING}|v|j"
-# Comments, NetworkX's dictionary of data, Excel's line about the separator, and Markdown.
-_REMARK = re.compile(r"^\s*(?:[#%]|//).*|\s[#%](?:\s.*|$)|[\s,;]\{.*|^sep=.$|^```.*|^\|[-:| ]+$")
-_LINK = re.compile(r"\s*(-+>|→|--|\s-\s|(?<=\d)-(?=\d+$))\s*")
-_WORD = re.compile(r"""\([^()]*\)|"[^"]*"|'[^']*'|\S+""")
-_TUPLE = re.compile(r"\([^()]*\)")
-_PLAIN = re.compile(r"[\w. ]++|[\w.]++(?:[,\t][\w.]++)++")
-
-
-def rows_of(text: str) -> Iterator[tuple[int, list[str]]]:
-    """Each line that has fields, with its number. An arrow becomes a last field, ARROW."""
-    sample = [fields for _, fields in islice(_rows(text[: 2**16]), SAMPLE)]
-    used = {at for fields in sample for at, field in enumerate(fields) if field}
+def _rows_of(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Each line that has fields, with its number. An arrow becomes a last field, _ARROW."""
+    text = _AFTER_EDGE.sub("", _REMARK.sub("", text))
+    if "(" in text or "[" in text:
+        text = _PAIR.sub(lambda pair: pair[1].replace("'", '"'), text)
+        text = _TUPLE.sub(r'"\g<0>"', text)
+    samples = {mark: list(islice(_split(text[: 2**16], mark), _SAMPLE)) for mark in "\t;,| "}
+    separator = max(samples, key=lambda mark: _fit(mark, [row for _, row in samples[mark]]))
+    used = {at for _, fields in samples[separator] for at, field in enumerate(fields) if field}
     unused = set(range(max(used, default=0))) - used  # a spreadsheet's empty columns
-    for number, fields in _rows(text):
+    for number, fields in _split(text, separator):
         yield number, [f for at, f in enumerate(fields) if at not in unused] if unused else fields
 
 
-def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
-    for number, line in numbered_lines(text):
-        if fields := line.replace(",", " ").split() if _PLAIN.fullmatch(line) else _fields(line):
-            yield number, fields
+def _fit(separator: str, rows: list[list[str]]) -> tuple[bool, bool, int]:
+    """A file has one separator: that of its header, or else the one that parts most lines."""
+    # In `1 2 0,5` and in `(0, 0) (0, 1)`, the comma parts no fields.
+    parted = sum(len(row) > 1 and not re.match(r'\d+ +\d+ |\(.*\) +"', row[0]) for row in rows)
+    parts_most = 2 * parted > len(rows)
+    has_header = any(map(_end_columns, rows[:_TOP]))
+    return parts_most and separator != " ", has_header, parted
 
 
-def _fields(line: str) -> list[str]:
-    line = _REMARK.sub("", line[:10_000]).strip(" ")
-    if pair := re.fullmatch(r"\[?[(\[]([^()\[\]]*)[)\]],?\]?", line):
-        line = pair[1].replace("'", '"')
-    bare = re.sub(r'"[^"]*"|\([^()]*\)', "x", line).strip().rstrip(";,")
-    separator = next((mark for mark in "\t;,|" if mark in bare), None)
-    if line.startswith("(") and len(tuples := _TUPLE.findall(line)) == 2:
-        return [*tuples, ARROW] if ARROW in bare else tuples
-    # In `1 2 0,5` the comma is a decimal one.
-    if separator and not re.match(r"\d+ +\d+ ", bare):
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        fields = [cell.strip() for cell in cells]
-        while fields and not fields[-1]:
-            fields.pop()
-        return fields
-    link = _LINK.search(bare)
-    words = _WORD.findall((_LINK.sub(" ", line, 1) if link else line).rstrip(";,\t"))
-    return [word.strip("\"'") for word in words] + [ARROW] * bool(link and link[1][-1] in ">→")
+def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    if separator == " ":
+        for number, line in numbered_lines(text):
+            link = (
+                _LINK.search(re.sub(r'"[^"]*"', "x", line)) if "-" in line or "→" in line else None
+            )
+            line = (_LINK.sub(" ", line, 1) if link else line).rstrip(";, \t")
+            if words := [word.strip("\"'") for word in _WORD.findall(line)]:
+                yield number, [*words, _ARROW] if link and link[1][-1] in ">→" else words
+        return
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            fields = [cell.strip() for cell in cells]
+            while fields and not fields[-1]:
+                fields.pop()
+            if fields:
+                yield reader.line_num, fields
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: the CSV is damaged: {error}") from None
 
 
-def is_number(field: str) -> bool:
+def _is_number(field: str) -> bool:
     return re.fullmatch(r"[-+]?\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?", field) is not None
 
 
-def end_columns(header: list[str]) -> tuple[int, int] | None:
+def _end_columns(header: list[str]) -> tuple[int, int] | None:
     """Where a header names the two ends, or None if the row is no such header."""
     if header in (["", "V1", "V2"], ["", "X1", "X2"]):  # as R writes a matrix
         return 1, 2
@@ -272,9 +284,11 @@ def end_columns(header: list[str]) -> tuple[int, int] | None:
 
 def is_edge_list(rows: list[list[str]]) -> bool:
     """A drawing may be narrow too, but its steps all differ, and its other cells are all alike."""
-    if any(end_columns(row) and 1 < len(after) <= len(row) for row, after in pairwise(rows[:6])):
+    if any(
+        _end_columns(row) and 1 < len(after) <= len(row) for row, after in pairwise(rows[:_TOP])
+    ):
         return True
-    if not rows or any("." in row for row in rows):
+    if not rows or any("." in row or "_" in row for row in rows):
         return False
     width, lines = Counter(map(len, rows)).most_common(1)[0]
     pairs = [row[:2] for row in rows if len(row) > 1 and row[0] != row[1]]
@@ -282,29 +296,35 @@ def is_edge_list(rows: list[list[str]]) -> bool:
     vertices = len({*chain(*edges)})
     if width > 2:
         cells = [cell for row in rows if len(row) == width for cell in row]
-        is_grid = len(set(cells)) == len(cells) or lines <= width > 3
+        clues = [cell for cell in cells if cell.strip("0")]
+        # In a puzzle only 0 comes again and again, even where a clue is given twice.
+        is_puzzle = len(clues) < len(cells) - 1 and len(clues) - len(set(clues)) <= lines // 3
+        is_grid = len(set(cells)) == len(cells) or is_puzzle or lines <= width > 3
         if is_grid or 4 * len(edges) <= 3 * lines:
             return False
     recurs = (
         vertices < 2 * len(edges)
-        or len(rows) == SAMPLE
-        or (width > 2 and all(map(is_number, cells)))
+        or len(rows) == _SAMPLE
+        or (width > 2 and all(map(_is_number, cells)))
     )
     return vertices > 2 and recurs and 2 * min(lines, len(edges)) >= len(rows)
 
 
-def first_edge(rows: list[list[str]]) -> int:
+def _first_edge(rows: list[list[str]]) -> int:
     """How many rows are surely titles, sizes or a header."""
     width = Counter(map(len, rows)).most_common(1)[0][0]
     uses = Counter(field for row in rows for field in row[:2])
-    in_edges = {field for row in rows if not end_columns(row) for field in row[:2]}
-    numbers = Counter(at for row in rows for at, field in enumerate(row) if is_number(field))
+    in_edges = {field for row in rows if not _end_columns(row) for field in row[:2]}
+    numbers = Counter(at for row in rows for at, field in enumerate(row) if _is_number(field))
+    for place, row in enumerate(rows[:_TOP]):
+        if _end_columns(row) and in_edges.isdisjoint(row[:2]):
+            return place + 1
+        if len(row) > 1 and all(uses[field] > 1 for field in row[:2]):
+            break  # an edge, and no title
     for place, row in enumerate(rows):
         is_new = all(uses[field] == 1 for field in row[:2])
-        if end_columns(row) and in_edges.isdisjoint(row[:2]):
-            return place + 1
         has_words = any(
-            2 * numbers[at] > len(rows) and not is_number(field) for at, field in enumerate(row)
+            2 * numbers[at] > len(rows) and not _is_number(field) for at, field in enumerate(row)
         )
         is_sizes = len(row) < min(width, 3) and all(map(str.isdecimal, row))
         if not (is_sizes or len(row) < 2 or (is_new and (has_words or len(row) != width))):
@@ -312,7 +332,7 @@ def first_edge(rows: list[list[str]]) -> int:
     return len(rows)
 
 
-def refuse_unclear_columns(line: int, rows: list[list[str]]) -> None:
+def _refuse_unclear_columns(line: int, rows: list[list[str]]) -> None:
     """The ends may not be in the first two columns. `line` is that of the first row."""
     columns = list(zip(*rows, strict=False))
     if len(columns) < 3:
@@ -320,20 +340,13 @@ def refuse_unclear_columns(line: int, rows: list[list[str]]) -> None:
     tag, vertices = sorted(map(set, columns[:2]), key=len)
     has_numbers = all(field.isdecimal() and len(field) < 10 for field in columns[0])
     # As in `a 1 2`, or in Cytoscape's `x pp y`.
-    if len(tag) == 1 and not is_number(word := min(tag)) and vertices & set(columns[2]):
+    if len(tag) == 1 and not _is_number(word := min(tag)) and vertices & set(columns[2]):
         doubt = f"{quoted(word)} is on every line, so it may be no vertex"
     elif has_numbers and len(set(columns[1])) < len(rows) and counts_up([*map(int, columns[0])]):
         doubt = "the first column may number the edges"
     else:
         return
-    raise InputError(f"line {line}: {doubt}: give two columns the headers source and target")
-
-
-def refuse_adjacency_lists(rows: list[list[str]]) -> None:
-    """Those of a regular graph look like edges with columns of data."""
-    uses = Counter(field for row in rows for field in row)
-    if len(rows[0]) > 2 and len(uses) == len(rows) and set(uses.values()) == {len(rows[0])}:
-        raise InputError(
-            "these lines may be adjacency lists, or edges with data: give each edge a line of "
-            "its own, under the header 'source target'"
-        )
+    raise InputError(
+        f"line {line}: {doubt}: give two columns the headers source and target, or say --read-as "
+        "edges if the first two are the ends, or --read-as lists for adjacency lists"
+    )

@@ -36,10 +36,10 @@ def _is_graph6(source: Source) -> bool:
     lines = [line.strip() for _, line in islice(numbered_lines(source.text), 20)]
     found = [_GRAPH.fullmatch(line) for line in lines if not _REMARK.fullmatch(line[:200])]
     graphs = [graph for graph in found if graph]
-    if source.hole is not None or 2 * len(graphs) <= len(found):
+    if 2 * len(graphs) <= len(found):
         return False
     says_so = re.search(r"\.[gsd]6(\.gz)?$", source.name) or source.text.startswith(">>")
-    return bool(says_so) or any(
+    return bool(says_so or source.read_as) or any(
         graph[1] or len(graph[5]) == _length(graph) or len(set(graph[5])) > 5 for graph in graphs
     )
 

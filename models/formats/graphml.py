@@ -1,69 +1,78 @@
 """GraphML, as NetworkX, yEd and Gephi write it. A vertex is called by its id."""
 
 import re
-import warnings
+from dataclasses import dataclass, field
+from xml.parsers import expat
 
 from models.errors import InputError
-from models.formats.source import Source, from_networkx, mixed_directions
-from models.formats.text_files import numbered_matches, quoted
+from models.formats.source import Source, mixed_directions, named_graph
+from models.formats.text_files import quoted
+from models.problem.layouts import NumberedGraph
 from models.problem.problem import Problem
 
-_NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
-_REFUSED = {
-    r"<!ENTITY": "XML entities are not read, since they can expand without end",
-    r"<hyperedge\b": "a tour cannot take a hyperedge",
-    r"(?<=</data>)\s*<graph\b|<node\b[^<>]*[^/]>\s*<graph\b": "a node holds a graph: ungroup it",
-    r'<edge\b(?:(?![^<>]*\bsource\s*=)|(?![^<>]*\btarget\s*=))(?=[^<>"]*(?:"[^<>"]*"[^<>"]*)*>)': (
-        "an edge needs a source and a target"
-    ),
-}
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+_KINDS = {"directed": True, "undirected": False}
+
+
+@dataclass
+class _GraphElement:
+    directed: bool
+    nodes: dict[str, int] = field(default_factory=dict)
+    ends: list[tuple[int, str]] = field(default_factory=list)  # each with its line
+    directions: dict[bool, int] = field(default_factory=dict)  # the first line of each kind
 
 
 def read(source: Source) -> list[Problem]:
-    text = source.text
-    if "<graphml" not in text:
+    if not re.search(r"<(?:\w+:)?graphml", source.text):
         return []
-    from networkx import NetworkXError
-    from networkx.readwrite.graphml import GraphMLReader
+    parser = expat.ParserCreate()
+    graphs: list[_GraphElement] = []
+    path: list[str] = []
 
-    for pattern, cause in _REFUSED.items():
-        for line, _ in numbered_matches(re.compile(pattern), text):
-            raise InputError(f"line {line}: {cause}")
+    def refuse(cause: str) -> None:
+        raise InputError(f"line {parser.CurrentLineNumber}: {cause}")
+
+    def begin(tag: str, attributes: dict[str, str]) -> None:
+        path.append(tag := tag.rpartition(":")[2])
+        if "data" in path or "key" in path:
+            return  # they may hold any XML
+        if tag == "graph" and "graph" in path[:-1]:
+            refuse("a node holds a graph: ungroup it")
+        elif tag == "graph":
+            graphs.append(_GraphElement(attributes.get("edgedefault") == "directed"))
+        elif tag == "hyperedge":
+            refuse("a tour cannot take a hyperedge")
+        elif path[-2:] == ["graph", "node"]:
+            graphs[-1].nodes.setdefault(attributes["id"], len(graphs[-1].nodes))
+        elif path[-2:] == ["graph", "edge"]:
+            graph, line = graphs[-1], parser.CurrentLineNumber
+            graph.ends += [(line, attributes["source"]), (line, attributes["target"])]
+            said = attributes.get("directed", "").strip().lower()
+            if said and said not in _BOOLEANS:
+                refuse(f"directed={quoted(said)} is neither true nor false")
+            usual = _KINDS.get(attributes.get("type", ""), graph.directed)  # as Gephi has it
+            graph.directions.setdefault(_BOOLEANS.get(said, usual), line)
+
+    parser.StartElementHandler = begin
+    parser.EndElementHandler = lambda _: path.pop()
+    parser.EntityDeclHandler = lambda *_: refuse("XML entities are not read")
     try:
-        with warnings.catch_warnings(action="ignore"):  # about data and ports, which are not used
-            graphs = list(GraphMLReader()(string=_standard(text, source.directed)))
-    except SyntaxError as error:
+        parser.Parse(re.sub(r"\A(\s*)<\?xml[^<>]*>", r"\1", source.text), True)
+    except expat.ExpatError as error:
         raise InputError(f"the XML is damaged or cut short: {error}") from None
-    except (NetworkXError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"this GraphML cannot be read: {error}") from None
+    except KeyError as error:
+        refuse(f"this {path[-1]} has no {error}")
     if not graphs:
         raise InputError("this GraphML holds no graph")
-    if 0 < len(re.findall(r"<node\b", text)) < sum(map(len, graphs)):
-        _refuse_unknown_ends(text)
-    return source.problems([from_networkx(graph) for graph in graphs])
+    return source.problems([_graph(graph, source.directed) for graph in graphs])
 
 
-def _refuse_unknown_ends(text: str) -> None:
-    """NetworkX would add such a vertex, and with it take away every tour."""
-    ids = {found[2] for found in re.finditer(r"""\sid\s*=\s*(["'])(.*?)\1""", text)}
-    ends = re.compile(r"""\s(?:source|target)\s*=\s*(["'])(.*?)\1""")
-    for line, end in numbered_matches(ends, text):
-        if end[2] not in ids:
-            raise InputError(f"line {line}: {quoted(end[2])} is not a node")
-
-
-def _standard(text: str, directed: bool) -> str:
-    """NetworkX needs the namespace, and takes direction from the graph alone."""
-    own = list(numbered_matches(re.compile(r"""\s(?:directed=["']true|type=["']directed)"""), text))
-    edges = len(re.findall(r"<edge\b", text))
-    by_default = re.search(r"""edgedefault=["']directed""", text)
-    other = re.compile(r"""\s(?:directed=["']false|type=["']undirected)""")
-    odd = list(numbered_matches(other, text)) if by_default else own
-    if 0 < len(odd) < edges and not directed:
-        raise mixed_directions(odd[0][0])
-    if odd or directed:
-        default = "directed" if directed or not by_default else "undirected"
-        text = re.sub(r"""\s(?:edgedefault|directed)=["']\w+["']""", "", text)
-        text = re.sub(r"<graph\b", f'<graph edgedefault="{default}"', text)
-    text = re.sub(r"<\?xml[^<>]*>", "", text)
-    return text if "xmlns=" in text else text.replace("<graphml", f'<graphml xmlns="{_NAMESPACE}"')
+def _graph(graph: _GraphElement, directed: bool) -> NumberedGraph:
+    if len(graph.directions) > 1 and not directed:
+        raise mixed_directions(graph.directions[not graph.directed])
+    index = graph.nodes or {v: at for at, v in enumerate(dict.fromkeys(v for _, v in graph.ends))}
+    for line, end in graph.ends:
+        if end not in index:
+            raise InputError(f"line {line}: {quoted(end)} is not a node")
+    directed = directed or next(iter(graph.directions), graph.directed)
+    return named_graph(list(index), [index[v] for _, v in graph.ends], directed, all_differ=True)

@@ -34,6 +34,12 @@ from models.formats.written import (
 )
 from models.problem.graph import Ints
 
+AFTER_TEXT = 1000  # the gap above a row that follows other text
+_MOST_STRAYS = 50
+_CELLS = re.compile(f"[{NUMBER}{SYMBOL}{EMPTY}]+")
+_ROW = r"^[ |]*+[\d.][-\d .|]*+"
+_ROWS = re.compile(rf"(?:{_ROW}(?:\n|\Z)){{2,}}+|(?:{_ROW}(?:\n\n|\n?\Z)){{3,}}+", re.M)
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Row:
@@ -62,7 +68,7 @@ def find_grids(rows: list[Row], reading: Reading) -> Iterator[Written]:
                 yield Written("grid", cells, part[0].line, part[-1].line)
             return
     found = False
-    for block in blocks_of(rows, reading):
+    for block in _blocks_of(rows, reading):
         if not any(row.numbers for row in block):
             continue
         first, last = block[0].line, block[-1].line
@@ -84,7 +90,7 @@ def find_grids(rows: list[Row], reading: Reading) -> Iterator[Written]:
 
 def _grids(block: list[Row], reading: Reading) -> Iterator[Written]:
     cells = _rectangle(block, reading)
-    if len(cells) == 2 and cells.shape[1] > 11 and reading.mostly_leaps(cells.T):
+    if len(cells) == 2 and cells.shape[1] > 11 and reading.share_of_moves(cells.T) > 0.7:
         # One line has the rows of the steps, and the other their columns.
         yield Written("coordinates", cells.T, block[0].line, block[1].line)
         return
@@ -151,6 +157,14 @@ def _without_frame(cells: Ints, block: list[Row], reading: Reading) -> Ints:
         return cells[:, ~ruled]
     if len(ruled) > 2 and (cells[:, [0, -1]] == reading.symbols.get("*")).all() and ruled[0]:
         return cells[:, 1:-1]
+    # Output that is kept in a comment has `%@`, `--` or `#` before each row.
+    is_comment = (
+        cells[0, 0] in [*map(reading.symbols.get, ("#", "##", "#>")), *marks]
+        and "#" not in reading.hole
+    )
+    is_wider = not reading.board or cells.shape[1] > reading.board.columns
+    if is_comment and is_wider and len(cells) > 2 and (cells[:, 0] == cells[0, 0]).all():
+        return _without_frame(cells[:, 1:], block, reading) if cells.shape[1] > 2 else cells
     if all(row.worded for row in block):
         same = (cells == cells[0]).all(axis=0)
         prefix = same & ((cells[0] > 0) | (cells[0] == reading.symbols.get("-", 1)))
@@ -197,14 +211,6 @@ def _are_steps(cells: Ints) -> bool:
     return 2 * distinct(small) >= len(steps) and 4 * len(small) >= 3 * len(steps)
 
 
-# Finds rows of cells in a passage, and the blocks of rows that belong together.
-
-
-AFTER_TEXT = 1000  # the gap above a row that follows other text
-_MOST_STRAYS = 50
-_CELLS = re.compile(f"[{NUMBER}{SYMBOL}{EMPTY}]+")
-
-
 def read_rows(passage: Passage, reading: Reading) -> list[Row]:
     """The longest run of cells in each line. Empty if the passage is only text."""
     form, kinds = passage.form, passage.form.kinds
@@ -226,7 +232,7 @@ def read_rows(passage: Passage, reading: Reading) -> list[Row]:
     symbols = form.texts[first : first + width - numbers]
     spread[:, codes == ord(SYMBOL)] = [reading.symbol_value(symbol) for symbol in symbols]
     cells = spread[:, codes != ord(EMPTY)] if EMPTY in run[0] else spread
-    word = form.words[0] if form.words else "a square" * bool(words)
+    word = form.words[0] if form.words else "a square" if words else ""
     if words and numbers > 2 and NUMBER in kinds[run.end() :]:
         reading.skipped.append((int(passage.lines[0]), int(passage.lines[-1])))
     return [
@@ -237,7 +243,7 @@ def read_rows(passage: Passage, reading: Reading) -> list[Row]:
     ]
 
 
-def blocks_of(rows: list[Row], reading: Reading) -> Iterator[list[Row]]:
+def _blocks_of(rows: list[Row], reading: Reading) -> Iterator[list[Row]]:
     for block in _mended(_blocks(_without_column_labels(rows))):
         yield _without_strays(block, reading) if len(block) > 1 else block
 
@@ -331,14 +337,8 @@ def _without_strays(block: list[Row], reading: Reading) -> list[Row]:
     return block
 
 
-# Marks the holes that a grid of steps shows as blank space, before the spaces are lost.
-
-
-_ROW = r"^[ |]*+[\d.][-\d .|]*+"
-_ROWS = re.compile(rf"(?:{_ROW}(?:\n|\Z)){{2,}}+|(?:{_ROW}(?:\n\n|\n?\Z)){{3,}}+", re.M)
-
-
 def with_blanks_marked(text: str, reading: Reading) -> str:
+    """Marks the holes that a grid shows as blank space, before the spaces are lost."""
     has_holes = BLANK in reading.hole or bool(reading.board and reading.board.has_holes)
     if not has_holes and len(text) > 2**16:
         return text

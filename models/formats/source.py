@@ -1,9 +1,13 @@
-"""What the reader of a format is given."""
+"""What the reader of a problem is given, and what the readers of graphs share."""
 
+import ast
+import json
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +16,8 @@ from models.errors import InputError, InputWarning
 from models.problem.graph import MAX_VERTICES, Ints
 from models.problem.layouts import KNIGHT, NumberedGraph, Piece
 from models.problem.problem import Problem
+
+_NUMBER = re.compile(r"\d{1,30}(?:\.\d*)?(?:[eE]\+\d\d)?")
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,21 @@ class Source:
     piece: Piece = KNIGHT
     hole: str | None = None
     directed: bool = False
+    read_as: str | None = None
+
+    @cached_property
+    def data(self) -> Any:
+        """The text as JSON or as a Python literal, or None. `{"graph": ...}` is what it holds."""
+        if not (start := re.match(r"\s*(?:[\w ]+= *)?(?=[\[{(])", self.text)):
+            return None
+        text, data = self.text[start.end() :].rstrip("; \n"), None
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                data = data or parse(text)
+        if data is None and len(re.findall(r"[\[{]", text)) > len(re.findall(r"[\]}]", text)):
+            raise InputError("line 1: this bracket is never closed: is the file cut short?")
+        is_wrapped = isinstance(data, dict) and len(data) == 1 and not {"edges", "links"} & {*data}
+        return next(iter(data.values())) if data and is_wrapped else data
 
     def problems(self, graphs: list[NumberedGraph]) -> list[Problem]:
         """Several graphs in one file are called `name#1`, `name#2`, and so on."""
@@ -50,12 +71,6 @@ class Source:
 
     def warn(self, message: str) -> None:
         warnings.warn(f"{self.name}: {message}", InputWarning, stacklevel=2)
-
-
-# What the readers of graphs share: numbering the vertices, and checking the stated sizes.
-
-
-_NUMBER = re.compile(r"\d{1,30}(?:\.\d*)?(?:[eE]\+\d\d)?")
 
 
 def cleaned(text: str) -> str:
@@ -83,6 +98,12 @@ def vertex_number(word: str, n: int, line_number: int) -> int:
     raise InputError(
         f"line {line_number}: {word[:20]!r} is not a vertex: the header says that there are {n}"
     )
+
+
+def numbers_up_to(n: int, named: Iterable[str]) -> list[str]:
+    """The vertices of a graph that is said to have n. They count from 1, unless 0 is named."""
+    first = int("0" not in named)
+    return list(map(str, range(first, first + vertex_count(str(n), 1))))
 
 
 def numbered_graph(n: int, ends: Ints, directed: bool) -> NumberedGraph:

@@ -9,21 +9,23 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise, zip_longest
+from itertools import chain, pairwise, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models.errors import InputError
 from models.formats.cells import counts_up
-from models.formats.text_files import errors_in, numbered_lines, numbered_matches, quoted
+from models.formats.text_files import errors_in, numbered_lines, quoted, without
 from models.formats.tokens import COLON, NUMBER, PAIR, SQUARE, WORD, Passage
 from models.formats.written import (
+    SAMPLE,
     Notation,
     Reading,
     Written,
     begins_another,
     distinct,
+    is_numbering,
     name_lines,
     numbers_in,
     usual_gap,
@@ -33,8 +35,19 @@ from models.problem.layouts import NumberedGraph
 
 _MOST_COLUMNS = 8
 _FEWEST_TO_SEARCH = 8  # in fewer lines, two columns may leap by chance
-SAMPLE = 1000
 END = -1  # closes a list of vertices in TSPLIB
+_NAMES_A_TOUR = re.compile(r"(?i)step|tour|route|path|solution|cycle")
+_NAME = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|\([^()]*\)|[^\s,;|\[\]]+""")
+_LABEL = re.compile(r"^[^:\"]*:\s|^\s*\d+[.)]\s")
+_ARRAY = r'"(?:tour|route)": ?(\[\s*+{0}(?:,\s*+{0})*+\s*+\])'
+_SQUARES = re.compile(_ARRAY.format(r"\[\s*+[0-9]++,\s*+[0-9]++\s*+\]"))
+_VERTICES = re.compile(_ARRAY.format("[0-9]++"))
+_END = r"""("[^"\n]*"|'[^'\n]*'|\w++)"""
+# `(1, 3)`, `UndirectedEdge[1, 3]`, `1-3`, `1 -> 3`, or `1: 3` in a dictionary.
+_EDGE = re.compile(
+    rf"\w*[\[({{] ?{_END} ?[,;] ?{_END} ?[\])}}]"
+    rf"|{_END} *(?:<?-+>?|[→↔:/]|\\\[\w+\]) *{_END}(?! *[-→>])"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +79,12 @@ def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
         found_in = [read_stretches(passage[first:end], reading) for first, end in parts]
         if all(found_in):
             return [stretch for stretches in found_in for stretch in stretches]
-    found = _vertices(passage) if reading.on_graph else _squares(passage, reading)
+    found = _vertices(passage) if reading.graph else _squares(passage, reading)
     if found is None:
         return []
     notation, steps, counter = found
     per_line = steps.shape[1]
-    beside = None if reading.on_graph else _numbers_beside(passage, per_line)
+    beside = None if reading.graph else _numbers_beside(passage, per_line)
     if counter is not None and not counts_up(counter) and is_numbering(counter):
         if beside is None:
             order = np.argsort(counter)
@@ -84,7 +97,7 @@ def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
     elif per_line > 2 or (per_line == 2 and reading.route):
         begins[:] = True
         counter = None
-    if reading.on_graph:
+    if reading.graph:
         begins[1:] |= (steps[:-1, -1, 0] == END) & (steps[1:, 0, 0] != END)
     return [
         Stretch(
@@ -132,9 +145,12 @@ def _squares(passage: Passage, reading: Reading) -> _Found | None:
     at = form.first_numbers[tokens[kept]]
     second = numbers[:, at + 1] if kind == PAIR else passage.columns[:, kept]
     steps = np.stack([numbers[:, at], second], axis=2)
-    counter = (
-        _counter(numbers[:, form.first_numbers[form.places(NUMBER)]])[1] if count < 3 else None
-    )
+    if len(passage) > 2 and 2 < count <= _MOST_COLUMNS:
+        # A table of moves may name a square again, as in `a2 c1 Na2-c1`.
+        _, firsts = np.unique(steps, axis=1, return_index=True)
+        steps, count = steps[:, np.sort(firsts)], len(firsts)
+    counters = numbers[:, form.first_numbers[form.places(NUMBER)]]
+    counter = _counter(counters)[1] if count < 3 else None
     if count > 2:
         tail = form.kinds[tokens[-2] : tokens[-1]], form.kinds[tokens[-1] :]
         if tail[1].count(NUMBER) > tail[0].count(NUMBER):
@@ -172,12 +188,13 @@ def _table(passage: Passage, reading: Reading) -> _Found | None:
         numbers = numbers[:, varies & (np.arange(len(varies)) != column)]
     if numbers.shape[1] == 4 and len(passage) > 2:
         chained = (numbers[1:, :2] == numbers[:-1, 2:]).all(axis=1) & numbers[1:].any(axis=1)
-        if chained.mean() > 0.75 and reading.leaps(numbers[:, :2], numbers[:, 2:]).any():
+        share = reading.share_of_moves(numbers[:, :2], numbers[:, 2:])
+        if (chained.mean() > 0.75 and share > 0) or (share > 0.75 and len(passage) > 7):
             return "coordinates", numbers.reshape(-1, 2, 2), counter
     if numbers.shape[1] > 2 and len(passage) > _FEWEST_TO_SEARCH:
         # The other columns hold an index, a count of nodes or a time.
         pairs = (numbers[:, first : first + 2] for first in range(numbers.shape[1] - 1))
-        numbers = next((pair for pair in pairs if reading.mostly_leaps(pair[:SAMPLE])), numbers)
+        numbers = next((pair for pair in pairs if reading.share_of_moves(pair) > 0.7), numbers)
     if numbers.shape[1] != 2 or set(passage.form.texts) & {"#", "."}:
         return None
     if is_numbering(numbers.ravel()) and not reading.leaps(numbers[:-1], numbers[1:]).all():
@@ -204,20 +221,22 @@ def _counter(numbers: Ints) -> tuple[int, Ints | None]:
     return -1, None
 
 
-def is_numbering(values: Ints) -> bool:
-    """Whether they are 0 or 1 and the numbers that follow, each once, in any order."""
-    least = int(values.min())
-    return least in (0, 1) and int(values.max()) - least + 1 == len(values) == distinct(values)
-
-
 def _vertices(passage: Passage) -> _Found | None:
     form, numbers = passage.form, passage.numbers
     if not numbers.size:
         return None
+    # A table of moves: the step, its two ends, and perhaps more about them.
+    is_table = len(passage) > 2 and numbers.shape[1] > 2 and counts_up(numbers[:, 0])
+    if is_table and (numbers[1:, 1] == numbers[:-1, 2]).mean() > 0.5:
+        return "vertices", numbers[:, 1:3, None], numbers[:, 0]
     if numbers.shape[1] == 2 and len(passage) > 1:
         chained = (numbers[1:, 0] == numbers[:-1, 1]).all()
         column, counter = _counter(numbers[:, :1])
-        if column == 0 and not (chained and not form.words):
+        # Sorted edges count up too, but not without a slip.
+        is_counter = column == 0 and (
+            form.words or counts_up(numbers[: len(set(numbers[:, 0])), 0])
+        )
+        if is_counter and not (chained and not form.words):
             return "vertices", numbers[:, 1:, None], counter
     if form.words or COLON in form.kinds:
         run = max(
@@ -232,14 +251,10 @@ def _vertices(passage: Passage) -> _Found | None:
     return ("vertices", numbers[:, :, None], None) if numbers.size else None
 
 
-# The list shape: joins stretches of steps into tours, and tells tours from other lists.
-
-
-_NAMES_A_TOUR = re.compile(r"(?i)step|tour|route|path|solution|cycle")
-
-
 def join_stretches(stretches: list[Stretch], reading: Reading) -> Iterator[list[Stretch]]:
     """The stretches of each tour."""
+    if not (reading.graph or reading.route):
+        stretches = list(_edges_joined(stretches, reading))
     tour: list[Stretch] = []
     seen: set[bytes] = set()
     for stretch, following in zip_longest(stretches, stretches[1:]):
@@ -278,12 +293,12 @@ def _continues(tour: list[Stretch], seen: set[bytes], stretch: Stretch, reading:
     last, steps = tour[-1], stretch.steps
     if stretch.notation != last.notation:
         return False
-    if reading.on_graph and END in (last.steps[-1, 0], steps[0, 0]):
+    if reading.graph and END in (last.steps[-1, 0], steps[0, 0]):
         return bool(steps[0, 0] == END)
     sample = set(_keys(steps[:SAMPLE]))
     is_new = 2 * len(sample & seen) <= len(sample)
     goes_home = bool((steps[0] == tour[0].steps[0]).all())
-    if reading.on_graph:
+    if reading.graph:
         linked = not (stretch.words or last.words)
     else:
         linked = bool(reading.leaps(last.steps[-1], steps[0]))
@@ -295,6 +310,22 @@ def _continues(tour: list[Stretch], seen: set[bytes], stretch: Stretch, reading:
     if stretch.apart:
         return is_new and (linked or bool((last.steps[-1] == steps[0]).all()))
     return is_new or len(steps) < 3
+
+
+def _edges_joined(stretches: list[Stretch], reading: Reading) -> Iterator[Stretch]:
+    """Edges name each square twice, so their later lines would pass for the next tour."""
+    for first, end in _spans(np.array([stretch.apart for stretch in stretches], dtype=bool)):
+        group = stretches[first:end]
+        is_whole = len(group[0].steps) >= 2 * len(set(_keys(group[0].steps[:SAMPLE]))) - 2 > 8
+        if len(group) > 1 and not is_whole and all(len(part.steps) % 2 == 0 for part in group):
+            steps = np.concatenate([part.steps for part in group])
+            ends, origins = steps[1:-1:2][:SAMPLE], steps[2::2][:SAMPLE]
+            follow = (ends == origins).all(axis=1) | reading.leaps(ends, origins)
+            if follow.mean() < 0.8 < reading.share_of_moves(steps[::2], steps[1::2]):
+                group = [
+                    replace(group[0], steps=steps, last_line=group[-1].last_line, numbers=None)
+                ]
+        yield from group
 
 
 def _in_step_order(tour: list[Stretch], reading: Reading) -> tuple[Ints, int]:
@@ -334,10 +365,10 @@ def as_written(tour: list[Stretch], reading: Reading) -> tuple[Written, bool]:
     first = tour[0]
     steps, first_step = _in_step_order(tour, reading)
     written = Written(first.notation, steps, first.first_line, tour[-1].last_line, first_step)
-    if reading.problem and reading.on_graph:
+    if reading.graph:
         vertices = np.trim_zeros(steps[:, 0].astype(np.int64) - END, "b") + END
         is_sure = len(vertices) < len(steps) or len(steps) > 2 - reading.route
-        n = reading.problem.n
+        n = reading.graph.n
         head = len(first.steps)
         if head < 3 and len(vertices) - head == n == vertices[0] != vertices[-1]:
             # Concorde and others write the number of vertices first, and some that of the edges.
@@ -363,16 +394,9 @@ def as_written(tour: list[Stretch], reading: Reading) -> tuple[Written, bool]:
     return written, bool(jumps_about or fills_a_board or (says_so and area < 30 * len(steps)))
 
 
-# Tours of a graph whose vertices have names, or coordinates as on a torus or in a box.
-
-
-_NAME = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|\([^()]*\)|[^\s,;|\[\]]+""")
-_LABEL = re.compile(r"^[^:\"]*:\s|^\s*\d+[.)]\s")
-
-
 def read_named(text: str, reading: Reading) -> tuple[list[Written], str]:
-    graph = reading.problem.layout if reading.problem else None
-    if not isinstance(graph, NumberedGraph) or not (graph.names or graph.shape):
+    """Tours of a graph whose vertices have names, or coordinates as on a torus or in a box."""
+    if not (graph := reading.graph) or not (graph.names or graph.shape):
         return [], text
     tours: list[dict[int, list[int]]] = []
     seen: set[int] = set()
@@ -384,11 +408,7 @@ def read_named(text: str, reading: Reading) -> tuple[list[Written], str]:
             seen.clear()
         tours[-1][number] = steps
         seen.update(steps)
-    found = [
-        Written("vertices", np.concatenate([*lines.values()]), min(lines), max(lines))
-        for lines in tours
-    ]
-    return found or list(_grids(text, graph.shape)), ""
+    return list(map(_of_lines, tours)) or list(_grids(text, graph.shape)), ""
 
 
 def _lines(text: str, graph: NumberedGraph, reading: Reading) -> Iterator[tuple[int, list[int]]]:
@@ -407,6 +427,11 @@ def _lines(text: str, graph: NumberedGraph, reading: Reading) -> Iterator[tuple[
             words = [line]
         else:
             words = _NAME.findall(re.sub(r"-+>|→|=>| - ", " ", _LABEL.sub("", line)))
+            # A dash joins the names, unless it is part of one.
+            parts = (
+                [w] if graph.number_called(w) >= 0 else re.findall(r"[^-–]+", w) for w in words
+            )
+            words = list(chain(*parts))
         one_based = reading.options.one_based and not array
         steps = [graph.number_called(word, one_based) for word in words]
         if -1 in steps and (array or graph.shape or 2 * steps.count(-1) < len(steps)):
@@ -435,24 +460,51 @@ def _grids(text: str, shape: tuple[int, ...]) -> Iterator[Written]:
         raise InputError(f"line {max(rows)}: the grid is cut short")
 
 
-# JSON's array under the key "tour" or "route", which `solve` and `route` write.
-
-
-_ARRAY = r'"(?:tour|route)": ?(\[\s*+{0}(?:,\s*+{0})*+\s*+\])'
-_SQUARES = re.compile(_ARRAY.format(r"\[\s*+[0-9]++,\s*+[0-9]++\s*+\]"))
-_VERTICES = re.compile(_ARRAY.format("[0-9]++"))
-
-
 def read_json(text: str, reading: Reading) -> tuple[list[Written], str]:
-    notation: Notation = "vertices" if reading.on_graph else "coordinates"
-    pattern, shape = (_VERTICES, (-1,)) if reading.on_graph else (_SQUARES, (-1, 2))
+    """The array under the key "tour" or "route", which `solve` and `route` write."""
+    notation: Notation = "vertices" if reading.graph else "coordinates"
     # Our own JSON counts from 0 even under --one-based.
     base = 0 if '"peak_mb":' in text or '"shortest_routes":' in text else None
-    tours, rest, end = [], [], 0
-    for line, array in numbered_matches(pattern, text):
-        breaks = text.count("\n", *array.span())
-        steps = numbers_in(array[1]).reshape(shape)
-        tours.append(Written(notation, steps, line, line + breaks, base=base))
-        rest += [text[end : array.start()], '"tour": null', "\n" * breaks]
-        end = array.end()
-    return tours, "".join([*rest, text[end:]])
+    tours = []
+
+    def taken(array: re.Match[str], line: int) -> bool:
+        steps = numbers_in(array[1]).reshape((-1,) if reading.graph else (-1, 2))
+        last, form = line + text.count("\n", *array.span()), "" if base is None else "steps"
+        tours.append(Written(notation, steps, line, last, base=base, form=form))
+        return True
+
+    rest = without(_VERTICES if reading.graph else _SQUARES, text, taken)
+    if tours:  # the other values are no tours
+        rest = re.sub(r'": ?"(?:[^"\\\n]|\\.)*+"', '": ', rest)
+    return tours, rest
+
+
+def read_edges(text: str, reading: Reading) -> tuple[list[Written], str]:
+    """A graph's tour as lines that hold only pairs of vertices, after a label if they have one."""
+    if not (graph := reading.graph) or graph.shape:
+        return [], text
+    lines = text.split("\n")
+    tours: list[dict[int, list[int]]] = [{}]
+    count = 0
+    for number, line in enumerate(lines, 1):
+        if line.lstrip().startswith("step ") or graph.number_called(line) >= 0:
+            continue
+        for pairs in (re.sub(r"^[^:=]*[:=]\s|^\s*\d+[.)]\s", "", line), line):
+            words = [word for found in _EDGE.findall(pairs) for word in found if word]
+            ends = [
+                graph.number_called(word if graph.names else word.strip("\"'")) for word in words
+            ]
+            if ends and -1 not in ends and not re.search(r"[-\w>]", _EDGE.sub("", pairs)):
+                is_apart = len(ends) >= graph.n or number - 1 not in tours[-1]
+                if is_apart and count >= min(graph.n, 2 * graph.n - 2):
+                    tours, count = [*tours, {}], 0
+                tours[-1][number], count = ends, count + len(ends)
+                break
+    tours = [tour for tour in tours if sum(map(len, tour.values())) > 4]
+    for number in chain(*tours):
+        lines[number - 1] = ""
+    return list(map(_of_lines, tours)), "\n".join(lines)
+
+
+def _of_lines(steps: dict[int, list[int]]) -> Written:
+    return Written("vertices", np.concatenate([*steps.values()]), min(steps), max(steps))

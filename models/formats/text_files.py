@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
@@ -54,11 +54,12 @@ def decode_text(data: bytes) -> str:
 
     # No sample is judged as prose: a board in UTF-8 looks like noise, and would lose to mojibake.
     text = str(from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS).best())
-    if re.search(r"[\x01-\x06\x0e-\x19]|\x00\x00", text[: 2**16]):
-        raise InputError("this is not a text file; save it as plain text or CSV, in UTF-8")
-    # Joined files have marks and UTF-16's zeros in the middle, and DOS ends a file with Ctrl-Z.
-    text = text.replace("\ufeff", "").replace("\x00", "").rstrip("\x1a")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    if re.search(r"[\x01-\x06\x0e-\x19]", text[: 2**16]) or "\x00" in text:
+        raise InputError(
+            "this is not a text file, or it is UTF-16 without a byte-order mark; "
+            "save it as plain text or CSV, in UTF-8"
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def numbered_matches(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Match[str]]]:
@@ -68,6 +69,18 @@ def numbered_matches(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int,
         number += text.count("\n", counted_to, match.start())
         counted_to = match.start()
         yield number, match
+
+
+def without(
+    pattern: re.Pattern[str], text: str, taken: Callable[[re.Match[str], int], bool]
+) -> str:
+    """Leaves out each match that a reader has `taken`, given its line. Lines keep their numbers."""
+    rest, end = [], 0
+    for line, match in numbered_matches(pattern, text):
+        if taken(match, line):
+            rest += [text[end : match.start()], "\n" * text.count("\n", *match.span())]
+            end = match.end()
+    return "".join([*rest, text[end:]])
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -422,7 +422,7 @@ def _without_table(table: re.Match[str]) -> str:
 
 def _without_offsets(literal: re.Match[str]) -> str:
     """A piece's offsets come in opposite pairs, as a tour's numbers never do."""
-    numbers = sorted(map(int, re.findall(r"-?\d{1,9}", literal[0])))
+    numbers = sorted(map(int, re.findall(r"(?:(?<!\d)-)?\d{1,9}", literal[0])))
     if len(numbers) < 4 or numbers[0] > -2 or numbers != [-n for n in reversed(numbers)]:
         return literal[0]
     return " offsets " + "\n" * literal[0].count("\n")

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -24,38 +25,45 @@ from models.problem.problem import Problem
 # Each gives the tours in its format, and the rest of the text, whose lines keep their numbers.
 FORMATS = (
     asp.read_tours,
+    step_lists.read_edges,
     step_lists.read_named,
     tsplib.read_tours,
     tsplib.read_concorde_tours,
     step_lists.read_json,
 )
+_SUCCESSORS = re.compile(r"\W*(?:succ|successors?|next|nxt)\W*[=:] *(?:array|\[)", re.I)
 
 
 def find_tours(text: str, reading: Reading) -> list[Written]:
     """In order. Lines that could be data, but are no tour, go to `reading.skipped`."""
     refuse_error_values(text)
+    top = text[: 2**16].split("\n")
     tours: list[Written] = []
     for read in FORMATS:
         found, text = read(text, reading)
         tours += found
-    tours += guess_tours(text, reading, has_others=bool(tours))
+    tours += _guess_tours(text, reading, has_others=bool(tours))
     if not tours:
         shapes = "a grid of step numbers, chess squares (a1 b3 ...) or coordinates (0,0 1,2 ...)"
-        raise InputError(
-            f"no tour found: expected {'vertex numbers' if reading.on_graph else shapes}"
-        )
+        raise InputError(f"no tour found: expected {'vertex numbers' if reading.graph else shapes}")
+    for at, tour in enumerate(tours):
+        line = "".join(top[tour.first_line - 1 : tour.first_line])
+        if tour.notation in ("flat", "vertices") and _SUCCESSORS.match(line):
+            tours[at] = replace(tour, form="successors")
+        elif tour.notation == "vertices" and re.search(r"> *\d+ *-+>", line):
+            tours[at] = replace(tour, form="steps")
     return sorted(tours, key=lambda tour: tour.first_line)
 
 
 # Sorts the passages of a text into grids, lists of steps and other text.
 
 
-def guess_tours(text: str, reading: Reading, has_others: bool) -> list[Written]:
+def _guess_tours(text: str, reading: Reading, has_others: bool) -> list[Written]:
     """`has_others` says that an exact reader has taken tours out of the text."""
     if "Columns 1 through" in text:
         raise InputError("MATLAB has split the grid into blocks of columns: print it with mat2str")
     text = without_source(text)
-    if not reading.on_graph:
+    if not reading.graph:
         refuse_damaged_cells(text)
         text = with_blanks_marked(text, reading)
     rows: list[Row] = []
@@ -70,7 +78,7 @@ def guess_tours(text: str, reading: Reading, has_others: bool) -> list[Written]:
         if more:
             stretches += more if previous == "list" else [replace(more[0], apart=True), *more[1:]]
             previous = "list"
-        elif not reading.on_graph and (new := read_rows(passage, reading)):
+        elif not reading.graph and (new := read_rows(passage, reading)):
             rows += new if previous == "grid" else [replace(new[0], gap=AFTER_TEXT), *new[1:]]
             previous = "grid"
         else:
@@ -162,15 +170,6 @@ def tour_as_list(problem: Problem, tour: Ints) -> list[Any]:
     if isinstance(problem.layout, NumberedGraph):
         return problem.layout.known_as(tour)
     return list(map(tuple, tour.tolist()))
-
-
-def format_board(problem: Problem, board: Board) -> str:
-    """A drawing that reads back as the problem's board, ends and clues."""
-    marks = {problem.start: "S", problem.end: "E", -1: "#"}
-    marks |= {vertex: str(step + 1) for vertex, step in problem.given_steps.items()}
-    width = max(map(len, marks.values()))
-    rows = board.vertex_grid().tolist()
-    return "\n".join(" ".join(marks.get(v, ".").rjust(width) for v in row) for row in rows)
 
 
 def _layers(shape: tuple[int, ...], tour: Ints) -> str:

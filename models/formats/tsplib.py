@@ -1,4 +1,8 @@
-"""TSPLIB's Hamiltonian cycle files: `KEY : VALUE` lines, then sections of numbers ending in -1."""
+"""TSPLIB: `KEY : VALUE` lines, then sections of numbers that end in -1, up to `EOF`.
+
+A graph has the type HCP. A tour, as LKH writes it too, follows TOUR_SECTION. Concorde's tours have
+no keywords: the number of vertices, then the vertices from 0, or the edges with their lengths.
+"""
 
 import re
 from array import array
@@ -8,7 +12,7 @@ import numpy as np
 
 from models.errors import InputError
 from models.formats.source import Source, cleaned, numbered_graph, vertex_count, vertex_number
-from models.formats.text_files import numbered_lines, numbered_matches, quoted
+from models.formats.text_files import numbered_lines, quoted, without
 from models.formats.written import Reading, Written, numbers_in
 from models.problem.graph import Ints
 from models.problem.layouts import NumberedGraph
@@ -20,6 +24,8 @@ _SIGNATURE = re.compile(
     re.I | re.M,
 )
 _KEYWORD = re.compile(r"\s*([A-Za-z_]+)\s*([:=]?)(.*)")
+_SECTION = re.compile(r"_(?:SECTION|[sS]ection)\b(?<=(?i:TOUR)_.{7})")
+_NUMBERS = re.compile(r"^[ \t]*+\d[\d\s]*+(?![^\n])", re.M)
 _EDGES, _FIXED = "EDGE_DATA_SECTION", "FIXED_EDGES_SECTION"
 _PLACES = ("DISPLAY_DATA_SECTION", "NODE_COORD_SECTION")  # for drawing, and passed over
 _LISTS_HINT = "; adjacency lists need 'EDGE_DATA_FORMAT : ADJ_LIST'"
@@ -61,14 +67,17 @@ def read(source: Source) -> list[Problem]:
 def _contents(text: str) -> _Contents:
     contents = _Contents()
     section = None
-    for number, line in numbered_lines(cleaned(text)):
+    text, *rest = re.split(r"(?im)^[ \t]*EOF\b", cleaned(text), maxsplit=1)
+    if rest and re.search(r"(?im)^[ \t]*EDGE_DATA_SECTION", rest[0]):
+        raise InputError("a second graph follows EOF; keep one graph in each file")
+    for number, line in numbered_lines(text):
         if keyword := _KEYWORD.match(line):
             key, value = keyword[1].upper(), keyword[3].strip().upper()
             if key in (_EDGES, _FIXED, "FIXED_EDGES"):
                 section = _open_section(contents, _EDGES if key == _EDGES else _FIXED, number)
                 line, contents.is_whole = value, False
-            elif key == "EOF" or (key in _PLACES and contents.kind):
-                section, contents.is_whole = None if key in _PLACES else section, True
+            elif key in _PLACES and contents.kind:
+                section, contents.is_whole = None, True
                 continue
             elif section is not None and key != "COMMENT" and section[-1:] != _ENDED:
                 raise InputError(f"line {number}: {quoted(line)} is not a list of vertices")
@@ -89,6 +98,7 @@ def _contents(text: str) -> _Contents:
             lists = contents.adjacency_lists and section is contents.sections.get(_EDGES)
             contents.is_whole = words[-1] == "-1" and set(section[-1 - lists :]) == {_END}
             contents.last_line = number
+    contents.is_whole |= bool(rest)
     return contents
 
 
@@ -154,16 +164,10 @@ def _fixed_edges(graph: NumberedGraph, fixed: Ints) -> tuple[tuple[int, int], ..
     return tuple(dict.fromkeys((u, v) for u, v in pairs.tolist()))
 
 
-# TSPLIB's tours, which LKH writes too: after TOUR_SECTION, lists of vertices that end in -1.
-
-
-_SECTION = re.compile(r"_(?:SECTION|[sS]ection)\b(?<=(?i:TOUR)_.{7})")
-
-
 def read_tours(text: str, reading: Reading) -> tuple[list[Written], str]:
     if not _SECTION.search(text):
         return [], text
-    if not reading.on_graph:
+    if not reading.graph:
         raise InputError("a TSPLIB tour lists vertices: name their graph with --problem FILE")
     tours: list[dict[int, str]] = [{}]
     in_section = False
@@ -177,46 +181,38 @@ def read_tours(text: str, reading: Reading) -> tuple[list[Written], str]:
         elif not in_section:
             continue  # the header, whose comments may hold any numbers
         for index, part in enumerate(line.split("-1")):
-            tours += [{}] * bool(index)
+            if index:
+                tours.append({})
             if part.strip():
                 tours[-1][number] = part
     return [
-        Written("vertices", numbers_in(" ".join(lines.values())), min(lines), max(lines))
+        Written(
+            "vertices", numbers_in(" ".join(lines.values())), min(lines), max(lines), form="steps"
+        )
         for lines in tours
         if lines
     ], ""
 
 
-# Concorde's tours: the number of vertices, then the vertices, counted from 0.
-#
-# Its `linkern` writes the numbers of vertices and edges, then each edge with its length.
-
-
 def read_concorde_tours(text: str, reading: Reading) -> tuple[list[Written], str]:
-    if not isinstance(graph := reading.problem and reading.problem.layout, NumberedGraph):
+    if not (graph := reading.graph):
         return [], text
-    n = graph.n
-    tours, rest, end = [], [], 0
-    for line, block in numbered_matches(re.compile(r"^[ \t]*+\d[\d\s]*+(?![^\n])", re.M), text):
+    n, tours = graph.n, []
+
+    def taken(block: re.Match[str], line: int) -> bool:
         head, _, body = block[0].rstrip().partition("\n")
         sizes, values = numbers_in(head).tolist(), numbers_in(body)
-        last = line + block[0].rstrip().count("\n")
         has_edges = sizes == [n, n] and len(values) == 3 * n
         values = values.reshape(-1, 3)[:, :2].ravel() if has_edges else values
-        from_zero = 0 in values and n not in values and graph.numbers.min() == 1
-        if not (has_edges or (sizes == [n] and from_zero)):
-            continue  # the guesser reads a list that counts as the graph does
+        if not (has_edges or (sizes == [n] and 0 in values and 0 not in graph.numbers)):
+            return False
         if len(values) < n:
             raise InputError(
                 f"line {line} promises {n} vertices, and {len(values)} follow: is it cut short?"
             )
-        if from_zero:
-            reading.notes.append(
-                "the tour counts from 0, as Concorde does, and the graph from 1: "
-                "1 is added to each vertex"
-            )
-        vertices = values + int(from_zero)
-        tours.append(Written("vertices", vertices, line, last, in_any_order=has_edges))
-        rest += [text[end : block.start()], "\n" * block[0].count("\n")]
-        end = block.end()
-    return tours, "".join([*rest, text[end:]])
+        last = line + block[0].rstrip().count("\n")
+        tours.append(Written("vertices", values, line, last, form="edges" if has_edges else ""))
+        return True
+
+    rest = without(_NUMBERS, text, taken)
+    return tours, rest

@@ -2,19 +2,23 @@
 
 from collections.abc import Hashable, Sequence, Set
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models.formats.source import ProblemOptions
 from models.problem.graph import Ints
-from models.problem.layouts import KNIGHT, parse_piece
+from models.problem.layouts import KNIGHT, Board, NumberedGraph, parse_piece
 from models.problem.problem import Problem
 
+# A grid of step numbers, a list of steps, the successor of each square, or edges in any order.
+FORMS = ("grid", "steps", "successors", "edges")
 # In a grid, a cell that holds `symbols[i]` has the value FIRST_SYMBOL - i.
 FIRST_SYMBOL = -(2**32)
 LARGEST = 2**31 - 1
+SAMPLE = 1000
 _DIGITS_ONLY = bytes(code if code in b"0123456789" else ord(" ") for code in range(256))
 
 Notation = Literal["grid", "chess", "coordinates", "vertices", "flat"]
@@ -24,7 +28,8 @@ Notation = Literal["grid", "chess", "coordinates", "vertices", "flat"]
 class Written:
     """`values` has a grid's cells, or for each step (rank, file), coordinates or a vertex.
 
-    A flat list is one line of numbers, which may be any of these.
+    A flat list is one line of numbers. For successors and edges, the two ends of each move follow
+    each other. `form` is empty where the text leaves it open.
     """
 
     notation: Notation
@@ -33,7 +38,10 @@ class Written:
     last_line: int
     first_step: int = 1
     base: int | None = None  # what the coordinates count from, where the format says so
-    in_any_order: bool = False  # `values` has both ends of each move, and the moves have no order
+    form: str = ""
+    words: str = ""  # how it was read, if that is not plain from the notation
+    shape: tuple[int, ...] = ()  # of the board, where the form implies one
+    share: float = 1.0  # of its moves that are legal
 
     @property
     def place(self) -> str:
@@ -50,37 +58,34 @@ class Reading:
     symbols: dict[str, int] = field(default_factory=dict)
     skipped: list[tuple[int, int]] = field(default_factory=list)  # lines that could be data
     elided: list[int] = field(default_factory=list)  # lines in or after a list that have `...`
-    notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.piece = KNIGHT if self.options.piece is None else parse_piece(self.options.piece)
         self.hole = self.options.hole or ""
-        self.board = self.problem.board if self.problem else None
-
-    @property
-    def on_graph(self) -> bool:
-        return self.problem is not None and self.board is None
-
-    def numbers_of(self, cells: Ints) -> Ints:
-        """A graph's numbers for rows of one number, or of coordinates from 0 or 1."""
-        shape = getattr(self.problem and self.problem.layout, "shape", ())
-        if not shape:
-            return cells[:, 0]
-        cells = cells - (cells.min() > 0)
-        inside = ((cells >= 0) & (cells < shape)).all(axis=1)
-        return np.where(inside, np.ravel_multi_index(tuple(cells.T), shape, "clip"), -1)
+        layout = self.problem and self.problem.layout
+        self.board = layout if isinstance(layout, Board) else None
+        self.graph = layout if isinstance(layout, NumberedGraph) else None
 
     def symbol_value(self, symbol: str) -> int:
         return self.symbols.setdefault(symbol, FIRST_SYMBOL - len(self.symbols))
 
     def leaps(self, tails: Ints, heads: Ints) -> NDArray[np.bool_]:
-        """Helps to tell one shape from another. Only the checker judges a tour."""
+        """Helps to tell one form from another. Only the checker judges a tour."""
         sides = np.sort(np.abs(heads.astype(np.int64) - tails), axis=-1)
         return np.asarray((sides == (self.piece.short, self.piece.long)).all(axis=-1))
 
-    def mostly_leaps(self, steps: Ints) -> bool:
-        """Whether the squares can only be a tour's steps, however faulty."""
-        return len(steps) > 2 and bool(self.leaps(steps[:-1], steps[1:]).mean() > 0.7)
+    def share_of_moves(self, tails: Ints, heads: Ints | None = None) -> float:
+        """Of the first pairs of labels; without `heads`, of the first steps of a walk."""
+        tails, heads = (tails[:-1], tails[1:]) if heads is None else (tails, heads)
+        tails, heads = tails[:SAMPLE].astype(np.int64), heads[:SAMPLE]
+        legal = np.isin(tails << 32 | heads, self._arcs) if self.graph else self.leaps(tails, heads)
+        return float(legal.mean()) if len(legal) else 0.0
+
+    @cached_property
+    def _arcs(self) -> Ints:
+        graph: Any = self.graph
+        ends = graph.labels(graph.edges).astype(np.int64)
+        return np.ravel(ends << 32 | ends[:, ::-1])
 
 
 def name_lines(first: int, last: int) -> str:
@@ -100,7 +105,13 @@ def usual_gap(gaps: Ints) -> int:
 def distinct(values: Ints) -> int:
     """How many different values there are. Sorting is far quicker here than `np.unique`."""
     ordered = np.sort(values, axis=None)
-    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(ordered.size)
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1 if ordered.size else 0
+
+
+def is_numbering(values: Ints) -> bool:
+    """Whether they are 0 or 1 and the numbers that follow, each once, in any order."""
+    least = int(values.min())
+    return least in (0, 1) and int(values.max()) - least + 1 == len(values) == distinct(values)
 
 
 def numbers_in(text: str) -> Ints:

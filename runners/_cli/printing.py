@@ -7,7 +7,8 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from models.formats.tours import STYLES, format_board, format_tour, has_names, tour_as_list
+from models.formats.drawing import format_board
+from models.formats.tours import STYLES, format_tour, has_names, tour_as_list
 from models.model.solving import Status
 from models.problem.graph import Ints
 from models.problem.problem import Problem

@@ -1,9 +1,12 @@
-"""A tour on its board or graph, and what was found about it."""
+"""From the text of a tour to a verdict: lays each of its meanings out, and asks the checker.
 
-import math
+A meaning that is a legal tour wins. If none is, the fault is named in the one that has by far the
+most legal moves. Where two remain, the user has to say which is meant.
+"""
+
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,16 +16,19 @@ import numpy as np
 from models.checker import Fault, count_crossings, find_fault, symmetries, turns
 from models.errors import InputError
 from models.formats.loading import ProblemOptions, with_options
+from models.formats.meanings import meanings
 from models.formats.text_files import errors_in
-from models.formats.tours import has_names, label_namer
-from models.formats.written import FIRST_SYMBOL, Notation, Reading, Written, distinct
+from models.formats.tours import find_tours, has_names, label_namer
+from models.formats.written import FIRST_SYMBOL, Reading, Written, distinct
 from models.problem.graph import Ints
 from models.problem.layouts import KNIGHT, Board, Piece, check_board_size, chess_name, column_index
 from models.problem.problem import Problem
 
+_ANY_FORM = "a grid, a list of steps, successors or edges"
+
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class TourVerdict:
     """`tour` holds labels, and `step_numbers` what the file calls each step.
 
     `closed` says that a legal tour can return to its start, and `problem.closed` that this move
@@ -58,7 +64,7 @@ class Verdict:
             return f"{problem.name} with {problem.n} vertices"
         holes = board.rows * board.columns - board.n
         words = f"{board.rows}x{board.columns}"
-        words += f" with {holes} hole{'s' * (holes != 1)}" if holes else ""
+        words += f" with {holes} {'hole' if holes == 1 else 'holes'}" if holes else ""
         return words if board.piece == KNIGHT else f"{words}, {board.piece.name}"
 
     @cached_property
@@ -88,7 +94,7 @@ class Verdict:
         source += self._measures_in_words()
         if route:
             jumps = len(self.tour) - 1 + self.problem.closed
-            return f"legal, a route of {jumps} jump{'s' * (jumps != 1)}, {source}"
+            return f"legal, a route of {jumps} {'jump' if jumps == 1 else 'jumps'}, {source}"
         return f"legal, {'closed' if self.closed else 'open'}, {source}"
 
     def fields(self) -> dict[str, Any]:
@@ -107,54 +113,92 @@ class Verdict:
         }
 
 
-def problem_on(board: Board, options: ProblemOptions) -> Problem:
+def _problem_on(board: Board, options: ProblemOptions) -> Problem:
     return with_options(Problem(f"{board.rows}x{board.columns}", board), options)
 
 
-# From a written tour to a verdict: lays it out, then asks the checker.
+def verdicts_on(text: str, reading: Reading) -> list[TourVerdict]:
+    verdicts = []
+    for written in find_tours(text, reading):
+        with errors_in(written.place):
+            verdicts.append(_judge(written, reading))
+    return verdicts
 
 
-def judge(written: Written, reading: Reading) -> Verdict:
-    with errors_in(written.place):
-        return (_judge_flat if written.notation == "flat" else _judge_shaped)(written, reading)
+def _judge(written: Written, reading: Reading) -> TourVerdict:
+    verdicts = []
+    for verdict in _verdicts(written, reading):
+        if not verdict.fault and not reading.graph:
+            return verdict  # on a board, no numbers make a tour in two ways
+        verdicts.append(verdict)
+    if legal := [verdict for verdict in verdicts if not verdict.fault]:
+        others = (v for v in legal if v.closed != legal[0].closed and v.written.form != "grid")
+        return _without_rival(legal[0], next(others, None))
+    if not verdicts:
+        form = reading.options.read_as or written.form or _ANY_FORM
+        raise InputError(
+            f"{written.values.size} numbers make no tour as {form}. "
+            "Print a grid with a line for each row, or remove them; "
+            "a graph, or a board with holes, needs --problem"
+        )
+    _refuse_lookalike(written, reading)
+    best, *others = sorted(verdicts, key=lambda verdict: -verdict.written.share)
+    if reading.graph and best.written.share <= 0.5 and len(best.tour) > reading.graph.n + 1:
+        raise InputError(f"{len(best.tour)} numbers make no tour as {_ANY_FORM}: give --read-as")
+    # Steps and edges are told apart by their number, and successors are as many as the steps.
+    rivals = (
+        v for v in others if (v.written.form == "successors") != (best.written.form == "successors")
+    )
+    rival = next((v for v in rivals if 1 - v.written.share < 2 * (1 - best.written.share)), None)
+    return _without_rival(best, rival)
 
 
-def _judge_shaped(written: Written, reading: Reading) -> Verdict:
-    if written.notation == "grid":
-        return _checked(lay_out_grid(written, reading), reading)
-    verdict = _checked(lay_out_list(written, reading), reading)
-    if verdict.fault and not written.in_any_order:
-        _refuse_lookalike(written, reading)
+def _verdicts(written: Written, reading: Reading) -> Iterator[TourVerdict]:
+    """On each meaning in which most moves are legal. A form that is known gets one at least."""
+    form = reading.options.read_as or written.form
+    likeliest = None
+    for meaning in meanings(written, reading):
+        if form in ("", meaning.form):
+            likeliest = max(likeliest or meaning, meaning, key=lambda each: each.share)
+            if meaning.share > 0.5:
+                yield _verdict(meaning, reading)
+    if form and likeliest and likeliest.share <= 0.5:
+        yield _verdict(likeliest, reading)
+
+
+def _verdict(meaning: Written, reading: Reading) -> TourVerdict:
+    lay_out = _lay_out_grid if meaning.notation == "grid" else _lay_out_list
+    verdict = _checked(lay_out(meaning, reading), reading)
+    if verdict.fault and meaning.form in ("grid", "steps"):
+        share = reading.share_of_moves(verdict.tour)
+        return replace(verdict, written=replace(meaning, share=share))
     return verdict
+
+
+def _without_rival(verdict: TourVerdict, rival: TourVerdict | None) -> TourVerdict:
+    if rival is None:
+        return verdict
+    first, second = (
+        f"--read-as {v.written.form} gives '{v.line(False)}'" for v in (verdict, rival)
+    )
+    raise InputError(f"it can be read in two ways: {first}, and {second}")
 
 
 def _refuse_lookalike(written: Written, reading: Reading) -> None:
     """What only looks like a list of steps may be a legal tour, and must not be called illegal."""
     steps = written.values
     after = bisect_left(reading.elided, written.first_line)
-    if any(line <= written.last_line + 1 for line in reading.elided[after : after + 1]):
+    is_elided = any(line <= written.last_line + 1 for line in reading.elided[after : after + 1])
+    if is_elided and written.notation != "grid":
         raise InputError("'...' stands for steps that were not printed: print the whole list")
-    if len(steps) < 9 or reading.on_graph:
-        return
-    if written.notation == "chess" and distinct(steps[:, 1]) == 1:
+    if written.notation == "chess" and len(steps) > 8 and distinct(steps[:, 1]) == 1:
         raise InputError(
             "every number has the same letter before it, so these are no chess squares: "
             "if they are the steps of a grid, print them without the letter"
         )
-    if len(steps) % 2 == 0:
-        origins, ends = steps[::2], steps[1::2]
-        # Between two moves of a true list lies a move, or the same square again.
-        follows = reading.leaps(ends[:-1], origins[1:]) | (ends[:-1] == origins[1:]).all(axis=1)
-        if follows.mean() < 0.5 and reading.leaps(origins, ends).mean() > 0.9:
-            key = np.array([2**32, 1])
-            if np.isin(ends @ key, origins @ key).mean() > 0.75:
-                raise InputError(
-                    "these are moves that do not follow each other, as in a table of successors: "
-                    "print them in the order of the tour"
-                )
 
 
-def _checked(verdict: Verdict, reading: Reading) -> Verdict:
+def _checked(verdict: TourVerdict, reading: Reading) -> TourVerdict:
     if verdict.fault:
         return verdict
     problem, tour = verdict.problem, verdict.tour
@@ -177,18 +221,15 @@ def _checked(verdict: Verdict, reading: Reading) -> Verdict:
         return replace(verdict, fault=faults[0], hints=[])
     if faults and faults[0]:
         readings, closed = [problem], False
-    is_measured = problem.has_question or not (is_route or reading.on_graph)
+    is_measured = problem.has_question or not (is_route or reading.graph)
     return replace(verdict, problem=readings[0], closed=closed, is_measured=is_measured, hints=[])
 
 
-def _hints(verdict: Verdict, reading: Reading) -> list[str]:
+def _hints(verdict: TourVerdict, reading: Reading) -> list[str]:
     """The options under which an illegal tour would be legal."""
     problem, tour, board = verdict.problem, verdict.tour, verdict.problem.board
-    if len(tour) < 2:
+    if len(tour) < 2 or board is None:
         return []
-    if board is None:
-        shifted = find_fault(problem, tour + 1, visit_all=not reading.route)
-        return [] if shifted else ["it is legal with 1 added to each vertex, as the graph counts"]
     leap = Piece(*sorted(np.abs(tour[1].astype(np.int64) - tour[0]).tolist()))
     if leap != board.piece and leap.long:
         other = replace(problem, layout=replace(board, piece=leap))
@@ -205,33 +246,7 @@ def _hints(verdict: Verdict, reading: Reading) -> list[str]:
     return []
 
 
-def _judge_flat(written: Written, reading: Reading) -> Verdict:
-    """Bare numbers without rows have several meanings. In the right one, most moves are legal."""
-    values, count, board = written.values, len(written.values), reading.board
-    rows, columns = (board.rows, board.columns) if board else (math.isqrt(count),) * 2
-    meanings: list[tuple[str, Notation, Ints]] = []
-    if rows * columns == count:
-        meanings.append(("a grid, row after row", "grid", values.reshape(rows, columns)))
-    if count and (board or rows * columns == count - (values[0] == values[-1])):
-        squares = np.column_stack(np.divmod(values - (values.min() > 0), columns))
-        meanings.append(("squares numbered row after row", "coordinates", squares))
-    if count % 2 == 0 and 0 < distinct(values) < count and abs(values).max() < 2000:
-        meanings.append(("ROW COL ROW COL ...", "coordinates", values.reshape(-1, 2)))
-    for read_as, notation, shaped in meanings:
-        verdict = _judge_shaped(replace(written, notation=notation, values=shaped), reading)
-        if reading.mostly_leaps(verdict.tour):
-            return replace(verdict, read_as=read_as)
-    raise InputError(
-        f"{count} numbers without rows make no tour, as a grid or as a list of squares. "
-        "Print a grid with a line for each row, or remove them; "
-        "a graph, or a board that is not square, needs --problem"
-    )
-
-
-# Puts a grid on its board: which cells are holes, and whether the numbering is sound.
-
-
-def lay_out_grid(written: Written, reading: Reading) -> Verdict:
+def _lay_out_grid(written: Written, reading: Reading) -> TourVerdict:
     rows, columns = written.values.shape
     check_board_size(rows, columns)
     cells = written.values.ravel()
@@ -253,13 +268,13 @@ def lay_out_grid(written: Written, reading: Reading) -> Verdict:
     else:
         squares = np.flatnonzero(~is_hole).astype(np.int32)
         asked = ProblemOptions() if given else options
-        problem = problem_on(Board(rows, columns, squares, reading.piece), asked)
-    verdict = Verdict(
+        problem = _problem_on(Board(rows, columns, squares, reading.piece), asked)
+    verdict = TourVerdict(
         written,
         problem,
         np.column_stack(np.divmod(visited.astype(np.int32), columns)),
         cells[visited],
-        f"a grid numbered from {first_step}",
+        written.words or f"a grid numbered from {first_step}",
         chess_names=not options.one_based,
         one_based=options.one_based,
         hints=hints,
@@ -316,7 +331,7 @@ def _first_step(cells: Ints, columns: int, reading: Reading) -> int:
     return 0 if reading.route or reading.leaps(zero, one) else 1
 
 
-def _numbering_fault(verdict: Verdict, first_step: int) -> Fault | None:
+def _numbering_fault(verdict: TourVerdict, first_step: int) -> Fault | None:
     numbers = verdict.step_numbers
     expected = np.arange(first_step, first_step + len(numbers))
     if (numbers == expected).all():
@@ -337,41 +352,38 @@ def _numbering_fault(verdict: Verdict, first_step: int) -> Fault | None:
     return Fault(f"{lacks}; the numbers go up to {largest}", (max(after - 1, 0),))
 
 
-# Puts a list of steps on its board: how large that is, and what the squares count from.
-
-
-def lay_out_list(written: Written, reading: Reading) -> Verdict:
-    steps, move = (written.values, None) if written.in_any_order else _unchained(written.values)
-    returns = len(steps) > 2 and bool((steps[0] == steps[-1]).all()) and not written.in_any_order
+def _lay_out_list(written: Written, reading: Reading) -> TourVerdict:
+    is_ordered = written.form not in ("successors", "edges")
+    steps, move = _unchained(written.values) if is_ordered else (written.values, None)
+    returns = is_ordered and len(steps) > 2 and bool((steps[0] == steps[-1]).all())
     steps = steps[:-1] if returns else steps
     problem, chess = reading.problem, written.notation == "chess"
-    if problem and problem.board is None:
-        tour, read_as, base = (
-            steps,
-            "vertices" if has_names(problem) else "vertex numbers",
-            int(reading.options.one_based),
-        )
+    if problem and reading.graph:
+        tour, base = steps, int(reading.options.one_based)
+        words = "vertices" if has_names(problem) else "vertex numbers"
+    elif chess:
+        steps, base = _without_piece_letter(steps), int(steps[:, 0].min() > 0 or bool(problem))
+        words = "chess squares" if base else "chess squares with ranks from 0"
+        tour = steps - np.array([base, 0], dtype=steps.dtype)
     else:
-        if chess:
-            steps, base = _without_piece_letter(steps), int(steps[:, 0].min() > 0 or bool(problem))
-            read_as = "chess squares" if base else "chess squares with ranks from 0"
-            tour = steps - np.array([base, 0], dtype=steps.dtype)
-        else:
-            base = _base(steps, reading) if written.base is None else written.base
-            read_as, tour = f"ROW,COL from {base}", steps - base
-        if problem is None:
-            rows, columns = (max(int(most) + 1, 1) for most in tour.max(axis=0))
-            problem = problem_on(Board.rectangle(rows, columns, reading.piece), reading.options)
-        if chess and problem.board:
-            tour[:, 0] = problem.board.rows - 1 - tour[:, 0]
+        base = _base(steps, reading) if written.base is None else written.base
+        words, tour = f"ROW,COL from {base}", steps - base
+    if problem is None:
+        size = written.shape or [max(int(most) + 1, 1) for most in tour.max(axis=0)]
+        problem = _problem_on(Board.rectangle(size[0], size[1], reading.piece), reading.options)
+    if chess and problem.board:
+        tour[:, 0] = problem.board.rows - 1 - tour[:, 0]
+    words = written.words or words
     if returns:
-        problem, read_as = replace(problem, closed=True), f"{read_as}, returning to the start"
+        problem, words = replace(problem, closed=True), f"{words}, returning to the start"
+    elif written.form == "edges":
+        words = f"moves in any order, as {words}"
     numbers = np.arange(len(tour), dtype=np.int32) + written.first_step
-    verdict = Verdict(
-        written, problem, tour, numbers, read_as, chess, bool(base), chess and not base
+    verdict = TourVerdict(
+        written, problem, tour, numbers, words, chess, bool(base), chess and not base
     )
     if move is None:
-        return in_order(verdict) if written.in_any_order else verdict
+        return verdict if is_ordered or not len(tour) else _in_order(verdict)
     plain = Problem(problem.name, problem.layout)
     fault = find_fault(plain, tour[: move + 1], verdict.name, False, written.first_step)
     ended = verdict.name(tour[min(move, len(tour) - 1)])
@@ -415,27 +427,21 @@ def _base(steps: Ints, reading: Reading) -> int:
     return int(on_edge == 0 or (on_edge == 1 and len(steps) > 8))
 
 
-# Puts moves that come in any order into the order of a tour.
-
-
-_Move = tuple[Any, Any]
-
-
-def in_order(verdict: Verdict) -> Verdict:
-    """`verdict.tour` has both ends of each move in turn."""
+def _in_order(verdict: TourVerdict) -> TourVerdict:
+    """Puts moves into the order of a tour. `verdict.tour` has both ends of each in turn."""
     problem, name = verdict.problem, verdict.name
     ends = list(map(tuple, verdict.tour.tolist())) if problem.board else verdict.tour.tolist()
     moves = list(dict.fromkeys(zip(ends[::2], ends[1::2], strict=True)))
-    two_way = _lack_direction(moves, problem)
+    tails, heads = set(ends[::2]), set(ends[1::2])
+    may_turn = verdict.written.form == "edges" and not problem.has_direction
+    two_way = may_turn and min(len(tails), len(heads)) < len(moves)
     onward: dict[Any, dict[Any, None]] = {end: {} for end in ends}
     for tail, head in moves + [(head, tail) for tail, head in moves if two_way]:
         onward[tail][head] = None
-    start, end = (_label(problem, vertex) for vertex in (problem.start, problem.end))
-    heads = set(ends[1::2])
     loose = [v for v in onward if (len(onward[v]) == 1 if two_way else v not in heads)]
-    firsts = sorted(loose or onward, key=lambda v: (v != start, v == end))
 
-    tour, seen, fault = [firsts[0]], {firsts[0]}, None
+    tour = [(loose or ends)[0]]
+    seen, fault = set(tour), None
     while choices := [v for v in onward[tour[-1]] if not (two_way and [v] == tour[-2:-1])]:
         if len(onward[tour[-1]]) > 1 + two_way:
             places = " and to ".join(map(name, choices[:2]))
@@ -453,33 +459,20 @@ def in_order(verdict: Verdict) -> Verdict:
         fault = Fault(
             f"the moves fall apart: {piece} from {name(tour[0])} does not reach {name(other)}"
         )
-    if returns and start is None and end in seen:
-        tour = tour[tour.index(end) + 1 :] + tour[: tour.index(end) + 1]
-    return replace(
-        verdict,
-        problem=replace(problem, closed=problem.closed or returns),
-        tour=np.array(tour),
-        step_numbers=np.arange(1, len(tour) + 1),
-        read_as=f"moves in any order, as {verdict.read_as}",
-        fault=fault,
-    )
+    problem = replace(problem, closed=problem.closed or returns)
+    orders = [np.array(tour), np.array(tour[::-1])] if two_way else [np.array(tour)]
+    orders = [_turned_round(order, problem) for order in orders] if returns else orders
+    fitting = (order for order in orders if len(orders) > 1 and not find_fault(problem, order))
+    numbers = np.arange(1, len(tour) + 1)
+    steps = orders[0] if fault else next(fitting, orders[0])
+    return replace(verdict, problem=problem, tour=steps, step_numbers=numbers, fault=fault)
 
 
-def _label(problem: Problem, vertex: int | None) -> Any:
-    if vertex is None:
-        return None
-    (label,) = problem.layout.labels(np.array([vertex])).tolist()
-    return tuple(label) if problem.board else label
-
-
-def _lack_direction(moves: list[_Move], problem: Problem) -> bool:
-    """An encoding may choose edges: each with its lower end first, both ways, or as given."""
-    if problem.has_direction:
-        return False
-    given = set(moves)
-    if all(tail < head for tail, head in moves) or all(move[::-1] in given for move in moves):
-        return True
-    layout: Any = problem.layout
-    if problem.board or len({tail for tail, _ in moves}) == len(moves):
-        return False
-    return given <= set(map(tuple, layout.labels(layout.edges).tolist()))
+def _turned_round(cycle: Ints, problem: Problem) -> Ints:
+    """A cycle of moves has no first step, and begins where the start, the end or a clue says."""
+    for vertex, step in [(problem.start, 0), (problem.end, -1), *problem.given_steps.items()]:
+        if vertex is not None:
+            is_there = cycle == problem.layout.labels(np.array([vertex]))
+            at = is_there.reshape(len(cycle), -1).all(axis=1).argmax()
+            return np.roll(cycle, step - at, axis=0)
+    return cycle

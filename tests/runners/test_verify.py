@@ -7,8 +7,9 @@ import pytest
 from models.errors import InputError
 from runners import api, verify
 from tests import geometry_oracle as oracle
+from tests.reading import INPUTS, for_each
 
-SAMPLES = Path(__file__).parent / "verify" / "samples"
+SAMPLES = INPUTS / "tours"
 HCP = "TYPE : HCP\nDIMENSION : 5\nEDGE_DATA_SECTION\n1 3\n3 5\n5 2\n2 4\n4 1\n1 2\n-1\nEOF\n"
 
 
@@ -23,7 +24,7 @@ def run(monkeypatch, capsys, tmp_path):
     return run
 
 
-@pytest.mark.parametrize(
+@for_each(
     ("name", "start"),
     [
         ("grid.txt", "open, 8x8"),
@@ -42,7 +43,6 @@ def run(monkeypatch, capsys, tmp_path):
         ("coordinates-arrows.txt", "open, 5x5"),
         ("coordinates-from-one.txt", "open, 5x6"),
         ("steps.txt", "open, 5x5"),
-        ("shift-jis.txt", "open, 5x5"),
     ],
 )
 def test_legal_samples(run, name, start):
@@ -50,7 +50,7 @@ def test_legal_samples(run, name, start):
     assert (status, out.split(" (")[0]) == (0, f"legal, {start}")
 
 
-@pytest.mark.parametrize(
+@for_each(
     ("name", "fault"),
     [
         ("bad-repeated-number.txt", "40 appears twice (at h5 and h1), and 46 is missing"),
@@ -80,7 +80,7 @@ def test_unclear_samples(run):
     assert run(SAMPLES / "unclear-dashes.txt", "--problem", "5x5")[0] == 1
 
 
-@pytest.mark.parametrize(
+@for_each(
     ("text", "statuses"),
     [
         ("COMMENT : 4 5 6\nTYPE : TOUR\nTOUR_SECTION\n1 3\n5 2\n4\n-1\nEOF\n", [True]),
@@ -151,7 +151,7 @@ def test_a_tour_is_measured_and_its_symmetry_is_judged(run):
         assert run("tour", *flags.split())[0] == 1
 
 
-@pytest.mark.parametrize("problem", [None, 6])
+@for_each("problem", [None, 6])
 def test_a_tour_that_leaves_out_squares(problem):
     def verdict(**asked):
         return api.verify(UNCROSSED, problem, **asked).verdicts[0]

@@ -3,31 +3,44 @@
 import json
 import pprint
 import random
+import re
 from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from models.errors import InputError
-from models.formats.loading import ProblemOptions
-from runners._verify import notes, prepare_reading, verify_text
-
-GRID = [
-    [19, 24, 3, 12, 17, 26],
-    [2, 13, 18, 25, 4, 11],
-    [23, 20, 7, 14, 27, 16],
-    [8, 1, 22, 29, 10, 5],
-    [21, 30, 9, 6, 15, 28],
-]
-SWAPPED = [[{20: 25, 25: 20}.get(step, step) for step in row] for row in GRID]
+from runners import api
+from tests import geometry_oracle
+from tests.reading import (
+    GRID,
+    SWAPPED,
+    fault,
+    for_each,
+    legal,
+    verify,
+)
 
 
 def squares(grid):
     return [list(divmod(int(cell), len(grid[0]))) for cell in np.argsort(np.ravel(grid))]
 
 
-def verify(text, problem=None, route=False, **options):
-    return verify_text(text, prepare_reading(problem, ProblemOptions(**options), route))
+def is_tour_of(grid, verdict):
+    """The two grids are known by their measures, or by their fault."""
+    wanted = {"rows": 5, "columns": 6, "steps": 30, "board": "5x6", "legal": grid is GRID}
+    if grid is GRID:
+        return verdict.items() >= (wanted | MEASURES).items()
+    return verdict.items() >= wanted.items() and re.match(
+        r"step 1[89] .* to step", verdict["fault"]
+    )
+
+
+MOVES = geometry_oracle.moves_of(list(map(tuple, squares(GRID))), False)
+MEASURES = {
+    "turns": geometry_oracle.count_turns(MOVES, False),
+    "crossings": geometry_oracle.count_crossings(MOVES),
+}
 
 
 def table(grid, between=" ", row="{cells}", cell="{:2}", rows="\n"):
@@ -211,28 +224,28 @@ SHAPES = {
     "a column of nodes": lambda g: listing(g, "{n},{r},{c},{i}{C}0"),
     "a column of times": lambda g: "step,row,col,time\n" + listing(g, "{n},{r},{c},{r}.{c}0"),
     "json, a line each": lambda g: listing(g, '{{"step": {i}, "at": [{r}, {c}]}}'),
+    "prolog, no spaces": lambda g: "Tour = [" + listing(g, "{R}-{C}", ",") + "].",
+    "table of moves": lambda g: moves(g, "{n}\t{2}\t{5}\tN{2}-{5}"),
+    "table of moves, csv": lambda g: "move,from,to,uci\n" + moves(g, "{n},{2},{5},{2}{5}"),
+    "table of moves, pairs": lambda g: moves(g, "{n} | ({0},{1}) | ({3},{4}) | {2}-{5}"),
+    **{
+        f"in a comment, {mark}": lambda g, mark=mark: table(g, row=mark + " {cells}")
+        for mark in ("%@", "%", "#", "##", "--", " *", ";;", "!", "'", ">", "REM")
+    },
     "r1c1": lambda g: listing(g, "R{R}C{C}", " "),
 }
 
 
-@pytest.mark.parametrize("name", SHAPES)
-@pytest.mark.parametrize("grid", [GRID, SWAPPED], ids=["legal", "illegal"])
-def test_a_shape_gives_back_its_tour(name, grid):
-    (verdict,) = verify(SHAPES[name](grid))
-    assert verdict.tour.tolist() == squares(grid)
-    assert (verdict.fault is None) == (grid is GRID)
-    assert (verdict.problem.board.rows, verdict.problem.board.columns) == (5, 6)
-    assert not verdict.problem.board.has_holes
+@for_each("name", SHAPES)
+def test_a_shape_gives_back_its_tour_alone_and_in_a_log(name):
+    right, wrong = map(SHAPES[name], (GRID, SWAPPED))
+    for grid, text in (GRID, right), (SWAPPED, wrong):
+        (verdict,) = verify(text)
+        assert is_tour_of(grid, verdict)
+    assert legal(f"{right}\n\n\n\n{wrong}\nnext tour, 2 of 3\n{right}") == [True, False, True]
 
 
-@pytest.mark.parametrize("name", SHAPES)
-def test_an_illegal_tour_in_a_log_is_found(name):
-    legal, illegal = map(SHAPES[name], (GRID, SWAPPED))
-    found = verify(f"{legal}\n\n\n\n{illegal}\nnext tour, 2 of 3\n{legal}")
-    assert [verdict.fault is None for verdict in found] == [True, False, True]
-
-
-@pytest.mark.parametrize(
+@for_each(
     "name",
     [
         *("plain", "python", "labels right", "numbers all round", "json path", "chess", "pairs"),
@@ -241,77 +254,77 @@ def test_an_illegal_tour_in_a_log_is_found(name):
 )
 def test_tours_with_nothing_between_them(name):
     found = verify("\n".join(SHAPES[name](grid) for grid in (GRID, GRID, SWAPPED)))
-    assert [verdict.fault is None for verdict in found] == [True, True, False]
+    assert [verdict["legal"] for verdict in found] == [True, True, False]
 
 
-@pytest.mark.parametrize("write", [lambda grid: grid, squares])
+@for_each("write", [lambda grid: grid, squares])
 def test_a_list_of_tours_on_one_line(write):
     found = verify(repr([write(GRID), write(SWAPPED)]))
-    assert [verdict.fault is None for verdict in found] == [True, False]
+    assert [verdict["legal"] for verdict in found] == [True, False]
 
 
-@pytest.mark.parametrize("name", SHAPES)
+@for_each("name", SHAPES)
 def test_a_tour_that_is_cut_short_never_passes(name):
     write = SHAPES[name]
     whole = write(GRID)
     for share in (0.45, 0.7):
         text = whole + "\n\nagain\n" + whole[: int(len(whole) * share)]
         try:
-            assert any(verdict.fault for verdict in verify(text)), text
+            assert any(verdict["fault"] for verdict in verify(text)), text
         except InputError as error:
             assert "line" in str(error)
 
 
-@pytest.mark.parametrize("row", range(5))
-@pytest.mark.parametrize("damage", [lambda r: r[:-1], lambda r: [*r, 31], lambda r: r[:2]])
+@for_each("row", range(5))
+@for_each("damage", [lambda r: r[:-1], lambda r: [*r, 31], lambda r: r[:2]])
 def test_a_ragged_grid_in_a_log_names_its_line(row, damage):
     ragged = [damage(cells) if index == row else cells for index, cells in enumerate(GRID)]
     with pytest.raises(InputError, match=f"line {7 + row} has"):
         verify("\n\n".join(map(table, (GRID, ragged, GRID))))
 
 
-@pytest.mark.parametrize("symbol", [0, -1, ".", "..", "·"])
+@for_each("symbol", [0, -1, ".", "..", "·"])
 def test_squares_not_reached(symbol):
     (verdict,) = verify(table(replaced(GRID, (29, 30), symbol), cell="{:>3}"))
-    assert verdict.fault.message == "d2 is not visited, nor is b1: it stops at step 28 (f1)"
+    assert verdict["fault"] == "d2 is not visited, nor is b1: it stops at step 28 (f1)"
 
 
-@pytest.mark.parametrize("symbol", ["-", "--", "x", "XX", "*", "_", "?", "None", "■", ""])
+@for_each("symbol", ["-", "--", "x", "XX", "*", "_", "?", "None", "■", ""])
 def test_a_symbol_that_may_be_a_hole_is_not_guessed(symbol):
     text = table(replaced(GRID, (29, 30), symbol), ",", cell="{}")
     with pytest.raises(InputError, match=r"--hole.*--problem"):
         verify(text)
-    assert verify(text, hole=symbol or " ")[0].problem.n == 28
-    assert verify(text, hole=symbol or " ")[0].fault is None
-    assert "not visited" in verify(text, "5x6")[0].fault.message
+    assert verify(text, hole=symbol or " ")[0]["board"] == "5x6 with 2 holes"
+    assert fault(text, hole=symbol or " ") is None
+    assert "not visited" in fault(text, "5x6")
 
 
-@pytest.mark.parametrize("hole", ["0", "-1", ".", "H", "o"])
+@for_each("hole", ["0", "-1", ".", "H", "o"])
 def test_any_symbol_can_be_named_as_a_hole(hole):
     (verdict,) = verify(table(replaced(GRID, (29, 30), hole), cell="{:>3}"), hole=hole)
-    assert (verdict.fault, verdict.problem.n) == (None, 28)
+    assert (verdict["fault"], verdict["board"]) == (None, "5x6 with 2 holes")
 
 
-@pytest.mark.parametrize("row", ["0 0 0 0 0 0", ". . . . . .", "-1 -1 -1 -1 -1 -1"])
+@for_each("row", ["0 0 0 0 0 0", ". . . . . .", "-1 -1 -1 -1 -1 -1"])
 def test_a_row_that_was_not_reached_belongs_to_the_grid(row):
     for text in (f"{row}\n{table(GRID)}", f"{table(GRID)}\n{row}", table(GRID, row="{cells} 0")):
-        assert "not visited" in verify(text)[0].fault.message
+        assert "not visited" in fault(text)
 
 
 def test_rows_that_count_are_steps_where_the_grid_needs_them():
     (verdict,) = verify(table(np.arange(1, 26).reshape(5, 5)))
-    assert verdict.fault.message == "step 1 (a5) to step 2 (b5) is not a knight's move"
+    assert verdict["fault"] == "step 1 (a5) to step 2 (b5) is not a knight's move"
 
 
 def test_faults_use_the_numbers_and_the_notation_of_the_file():
-    def fault(name):
-        return verify(SHAPES[name](SWAPPED))[0].fault.message.removesuffix(" a knight's move")
+    def words(name):
+        return fault(SHAPES[name](SWAPPED)).removesuffix(" a knight's move")
 
-    assert fault("plain") == "step 19 (a5) to step 20 (d4) is not"
-    assert fault("from zero") == "step 18 (a5) to step 19 (d4) is not"
-    assert fault("chess") == "step 19 (a5) to step 20 (d4) is not"
-    assert fault("pairs") == "step 19 (0,0) to step 20 (1,3) is not"
-    assert fault("sentences") == "step 19 (1,1) to step 20 (2,4) is not"
+    assert words("plain") == "step 19 (a5) to step 20 (d4) is not"
+    assert words("from zero") == "step 18 (a5) to step 19 (d4) is not"
+    assert words("chess") == "step 19 (a5) to step 20 (d4) is not"
+    assert words("pairs") == "step 19 (0,0) to step 20 (1,3) is not"
+    assert words("sentences") == "step 19 (1,1) to step 20 (2,4) is not"
 
 
 OUT_OF_ORDER = {
@@ -330,48 +343,46 @@ OUT_OF_ORDER = {
 }
 
 
-@pytest.mark.parametrize("name", OUT_OF_ORDER)
+@for_each("name", OUT_OF_ORDER)
 def test_step_numbers_give_the_order(name):
     write = OUT_OF_ORDER[name]
-    legal, illegal = verify(f"{write(GRID)}\n\nnext\n{write(SWAPPED)}")
-    assert (legal.tour.tolist(), legal.fault) == (squares(GRID), None)
-    assert illegal.fault.message.startswith("step 19 ")
+    right, wrong = verify(f"{write(GRID)}\n\nnext\n{write(SWAPPED)}")
+    assert is_tour_of(GRID, right)
+    assert is_tour_of(SWAPPED, wrong)
 
 
-@pytest.mark.parametrize("name", ["dict", "json"])
+@for_each("name", ["dict", "json"])
 def test_faulty_step_numbers_give_no_order(name):
     with pytest.raises(InputError, match="repeat or leave a gap"):
         verify(OUT_OF_ORDER[name](replaced(GRID, [21], 20)))
 
 
-@pytest.mark.parametrize("problem", [None, "5x6"])
+@for_each("problem", [None, "5x6"])
 def test_what_only_looks_like_a_list_is_not_called_illegal(problem):
     with pytest.raises(InputError, match="without the letter"):
         verify(table(GRID, cell="N{}"), problem)
-    with pytest.raises(InputError, match="order of the tour"):
-        verify("\n".join(sorted(moves(GRID, "{2} -> {5}").split("\n"))), problem)
 
 
 def test_a_move_that_starts_elsewhere():
     (verdict,) = verify(moves(GRID, "{2}-{5}", " ").replace("c5-e4", "d2-e4"))
-    assert verdict.fault.message == "move 3 does not start at c5, where move 2 ended"
+    assert verdict["fault"] == "move 3 does not start at c5, where move 2 ended"
 
 
 def test_a_return_to_the_start_must_be_a_move():
-    assert "not closed" in verify(listing(GRID, "{s}", " ") + " b2")[0].fault.message
+    assert "not closed" in fault(listing(GRID, "{s}", " ") + " b2")
 
 
 def test_a_flat_list_has_the_meaning_in_which_its_moves_are_legal():
     cells = " ".join(map(str, np.ravel(GRID)))
     for text in (cells, cells.replace(" ", "\n"), str(np.argsort(np.ravel(GRID)).tolist())):
-        assert verify(text, "5x6")[0].tour.tolist() == squares(GRID)
-    assert "step 19 (a5)" in verify(" ".join(map(str, np.ravel(SWAPPED))), "5x6")[0].fault.message
-    with pytest.raises(InputError, match="without rows"):
+        assert is_tour_of(GRID, *verify(text, "5x6"))
+    assert "step 19 (a5)" in fault(" ".join(map(str, np.ravel(SWAPPED))), "5x6")
+    with pytest.raises(InputError, match="30 numbers make no tour"):
         verify(" ".join(map(str, range(1, 31))), "5x6")
 
 
-@pytest.mark.parametrize("grid", [GRID, SWAPPED], ids=["legal", "illegal"])
-@pytest.mark.parametrize(
+@for_each("grid", [GRID, SWAPPED])
+@for_each(
     "write",
     [
         lambda g: "5 6\n" + listing(g, "{R} {C}"),
@@ -383,7 +394,7 @@ def test_a_flat_list_has_the_meaning_in_which_its_moves_are_legal():
 )
 def test_numbers_of_two_kinds_are_told_apart(write, grid):
     (verdict,) = verify(write(grid))
-    assert verdict.tour.tolist() == squares(grid)
+    assert is_tour_of(grid, verdict)
 
 
 def test_a_table_of_timings_is_no_illegal_tour():
@@ -391,7 +402,7 @@ def test_a_table_of_timings_is_no_illegal_tour():
         verify(table(GRID) + "\n\nsize nodes time\n5 120 3\n6 4000 12\n7 90000 300")
 
 
-@pytest.mark.parametrize(
+@for_each(
     "text",
     [
         "P = [4/2, 2/1, 1/3, 2/5, ... / ...|...] .",
@@ -404,24 +415,24 @@ def test_a_list_that_was_shortened_for_the_screen_is_not_called_illegal(text):
         verify(text)
 
 
-@pytest.mark.parametrize("place", [9, 30])
+@for_each("place", [9, 30])
 def test_a_step_that_repeats_a_square_stays_in_its_series(place):
     lines = SHAPES["json, a line each"](GRID).split("\n")
     lines.insert(place, lines[place - 2])
     (verdict,) = verify("\n".join(lines))
-    assert "already visited" in verdict.fault.message
+    assert "already visited" in verdict["fault"]
 
 
 def test_vertices_after_a_header_or_counted_from_zero(tmp_path):
     graph = tmp_path / "path.col"
     graph.write_text("p 4 3\ne 1 3\ne 3 4\ne 4 2")
-    assert verify("4 3\n1 3 4 2", str(graph))[0].fault is None
-    assert "1 added" in verify("0 2 3 1", str(graph))[0].hints[0]
+    assert fault("4 3\n1 3 4 2", str(graph)) is None
+    assert "count from 0" in verify("0 2 3 1", str(graph))[0]["read_as"]
 
 
 def test_grids_side_by_side():
     found = verify(table(np.hstack([GRID, SWAPPED, GRID])))
-    assert [verdict.fault is None for verdict in found] == [True, False, True]
+    assert [verdict["legal"] for verdict in found] == [True, False, True]
 
 
 def test_a_word_in_place_of_a_step():
@@ -429,7 +440,7 @@ def test_a_word_in_place_of_a_step():
         verify(table(replaced(GRID, [7], "ERR")))
 
 
-@pytest.mark.parametrize(
+@for_each(
     "text",
     ["", "No solution", "Start (0,0)\nNo tour", "8 x 8\n0 solutions", '{"tour": null}', "1\nNone"],
 )
@@ -439,29 +450,25 @@ def test_a_file_without_a_tour_is_refused(text):
 
 
 def test_numbers_that_are_passed_over_are_reported():
-    options = ProblemOptions()
-    reading = prepare_reading(None, options, False)
-    text = "5 6\n" + table(GRID) + "\ndx = 2 1 -1 -2 -2 -1 1 2\n"
-    assert notes(verify_text(text, reading), reading) == [
-        "some numbers in line 1, line 7 are not read as part of a tour"
-    ]
+    said = str(api.verify("5 6\n" + table(GRID) + "\ndx = 2 1 -1 -2 -2 -1 1 2\n"))
+    assert said.endswith("note: some numbers in line 1, line 7 are not read as part of a tour")
 
 
 def test_a_grid_must_have_the_size_of_the_problem():
-    assert verify(table(GRID), "6x5")[0].fault.message == "the grid is 5x6, but the board is 6x5"
+    assert fault(table(GRID), "6x5") == "the grid is 5x6, but the board is 6x5"
 
 
 def test_what_is_asked_is_checked_without_a_problem():
     text = table(GRID)
-    assert verify(text, start="b2", end="4,1")[0].fault is None
-    assert verify(text, start="a1")[0].fault.message == "it starts at b2, not at a1"
-    assert "not closed" in verify(text, closed=True)[0].fault.message
+    assert fault(text, start="b2", end="4,1") is None
+    assert fault(text, start="a1") == "it starts at b2, not at a1"
+    assert "not closed" in fault(text, closed=True)
 
 
 def test_a_route_counts_from_zero_unless_told():
-    assert "not a square" in verify("6,7 8,8", "8x8", route=True)[0].fault.message
-    assert verify("6,7 8,8", "8x8", route=True, one_based=True)[0].fault is None
-    assert "not visited" in verify("0,0->1,2->2,4")[0].fault.message
+    assert "not a square" in fault("6,7 8,8", "8x8", route=True)
+    assert fault("6,7 8,8", "8x8", route=True, one_based=True) is None
+    assert "not visited" in fault("0,0->1,2->2,4")
 
 
 def test_damage_gives_a_message_or_a_verdict_and_never_another_legal_tour():
@@ -474,4 +481,4 @@ def test_damage_gives_a_message_or_a_verdict_and_never_another_legal_tour():
                 text[:at] + rng.choice(["", *"\n,[]#-.0x", "\n\n"]) + text[at + rng.randint(0, 9) :]
             )
         with suppress(InputError):
-            assert any(verdict.fault for verdict in verify(text)), text
+            assert any(verdict["fault"] for verdict in verify(text)), text

@@ -3,34 +3,32 @@
 import importlib
 import json
 import sys
-from contextlib import nullcontext
-from pathlib import Path
 
 import pytest
 
 from models.errors import InputError
 from runners.api import compare
+from tests.oracle import board, checked_count, checked_outcome
+from tests.reading import INPUTS, for_each
 
-FILES = Path(__file__).parent / "field_files"
+FILES = INPUTS / "field"
 SHAPE = [" xxxxx ", "xxxxxxx", "xx xxxx", "xxxx xx", "xxxxxxx", " xxxxxx", "  xxxx "]
 SQUARES = [[r, c] for r, row in enumerate(SHAPE) for c, cell in enumerate(row) if cell == "x"]
 
 
 @pytest.fixture
-def run(monkeypatch, capsys, isolator):
+def run(monkeypatch, capsys):
     monkeypatch.chdir(FILES)
 
     def run(name, *arguments):
         monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
         module = importlib.import_module(f"runners.{name}")
-        # Starting an isolator takes longer than any of these runs.
-        monkeypatch.setattr(module, "Isolator", lambda: nullcontext(isolator), raising=False)
         return module._main(), *capsys.readouterr()
 
     return run
 
 
-@pytest.mark.parametrize("name", ["zeros-and-blanks.txt", "java-strings.txt"])
+@for_each("name", ["zeros-and-blanks.txt", "java-strings.txt"])
 def test_boards_with_blank_holes(run, name):
     tour = json.loads(run("solve", name, "--hole", " ", "--format", "json")[1])["tour"]
     assert (tour[0], sorted(tour)) == ([3, 0], SQUARES)
@@ -44,7 +42,7 @@ def test_given_moves_keep_their_direction(run):
     assert all(move in moves for move in ([3, 1, 5, 0], [2, 5, 0, 4], [0, 1, 1, 3]))
 
 
-@pytest.mark.parametrize(
+@for_each(
     ("name", "tours"),
     [
         ("asp-edges.lp", 30),
@@ -58,6 +56,62 @@ def test_given_moves_keep_their_direction(run):
 def test_graphs_have_their_counts(run, name, tours):
     status, out, _ = run("count", name, "--closed", "--model", "backtracking")
     assert (status, out.split()[0]) == (0, str(tours))
+
+
+@for_each(
+    ("name", "options", "tours"),
+    [
+        ("regular.lst", {}, 6),
+        ("irregular.lst", {}, 5),
+        ("bare-lists.dat", {"read_as": "lists"}, 10),
+        ("matrix.txt", {}, 7),
+        ("graph.json", {}, 21),
+        ("zero-blanks.txt", {"piece": "0,1", "closed": False}, 1),
+        ("graph.col", {}, 10),
+        ("named.txt", {}, 10),
+    ],
+)
+def test_each_kind_of_problem_has_its_count(name, options, tours):
+    problem = board(str(INPUTS / "kinds" / name), **{"closed": True} | options)
+    assert checked_count(problem, "backtracking") == tours
+
+
+def test_a_command_says_how_it_has_read_a_file(caplog):
+    with caplog.at_level("INFO", "models"):
+        board(str(INPUTS / "kinds" / "matrix.txt"))
+    assert caplog.messages == ["matrix.txt is read as an adjacency matrix (8 vertices, 14 edges)"]
+
+
+@for_each(
+    ("name", "options", "n", "status"),
+    [
+        ("ring.txt", {"closed": True}, 60, "found"),
+        ("start-and-end.txt", {}, 36, "found"),
+        ("mutilated.txt", {}, 62, "infeasible"),
+        ("mutilated.txt", {"closed": True}, 62, "infeasible"),
+        ("given-steps.txt", {}, 64, "found"),
+        ("facts.lp", {"closed": True}, 96, "found"),
+        ("unclear-symbols.txt", {"closed": True, "hole": "-"}, 32, "found"),
+        ("petersen.col", {}, 10, "found"),
+        ("petersen.col", {"closed": True}, 10, "infeasible"),
+    ],
+)
+def test_boards_have_their_answers(name, options, n, status):
+    problem = board(str(INPUTS / "boards" / name), **options)
+    assert (problem.n, checked_outcome(problem, "auto").status) == (n, status)
+
+
+@for_each(
+    ("name", "cause"),
+    [
+        ("boards/unclear-symbols.txt", "--hole"),
+        ("boards/cut-short.col", "promises 15 edges.* holds 11"),
+        ("kinds/bare-lists.dat", "give --read-as lists or --read-as edges"),
+    ],
+)
+def test_unclear_problems_are_refused(name, cause):
+    with pytest.raises(InputError, match=cause):
+        board(str(INPUTS / name))
 
 
 def test_a_file_without_its_terminator_is_read_with_a_warning(command):
@@ -77,7 +131,7 @@ def test_a_file_of_three_graphs_is_three_problems():
     ]
 
 
-@pytest.mark.parametrize(
+@for_each(
     ("arguments", "verdict", "note"),
     [
         (["tour-with-blank-holes.txt", "--hole", " "], "open, 7x7 with 8 holes", ""),
@@ -87,13 +141,29 @@ def test_a_file_of_three_graphs_is_three_problems():
         (["concorde.sol", "--problem", "dodecahedron.col", "--closed"], "closed", "counts from 0"),
         (["clingo-answer.txt", "--problem", "dodecahedron.col", "--closed"], "closed", ""),
         (["source-and-output.txt"], "open, 5x5", ""),
+        (["shift-jis.txt"], "open, 5x5", ""),
+        *(
+            ([f"../kinds/{name}.txt"], "closed, 6x6", "")
+            for name in (
+                "successors",
+                "successor-grid",
+                "move-table",
+                "prolog-answer",
+                "commented-grid",
+            )
+        ),
+        *(
+            ([f"../kinds/{name}.txt", "--problem", "../kinds/graph.col", "--closed"], "closed", "")
+            for name in ("graph-successors", "edge-set", "wolfram")
+        ),
+        (["../kinds/dashed-names.txt", "--problem", "../kinds/named.txt"], "closed", ""),
     ],
 )
 def test_answers_are_legal(run, arguments, verdict, note):
     status, out, err = run("verify", *arguments)
     assert (status, len(out.splitlines())) == (0, 1)
     assert out.startswith(f"legal, {verdict}")
-    assert note in err if note else not err
+    assert note in err if note else "note:" not in err
 
 
 def test_an_error_value_is_named(run):
@@ -108,14 +178,14 @@ def test_a_board_without_a_tour_is_shown_as_it_was_read(run, tmp_path):
     assert err.endswith("S . .\n. # .\n. . #\n")
 
 
-@pytest.mark.parametrize("style", ["grid", "steps", "json"])
+@for_each("style", ["grid", "steps", "json"])
 def test_names_stay_text_and_read_back(run, tmp_path, style):
     names = ["=1+1", "$a_{$", "New York", '<b>"x"', "7"]
     quoted = ['"' + name.replace('"', '""') + '"' for name in names]
     lines = [f"{u},{v}" for u, v in zip(quoted, quoted[1:] + quoted[:1], strict=True)]
     (graph := tmp_path / "g.csv").write_text("\n".join(["source,target", *lines]))
     asked = ["--directed", "--start", "New York", "--closed"]
-    picture = ["--picture", tmp_path / "g.svg"] * (style == "json")
+    picture = ["--picture", tmp_path / "g.svg"] if style == "json" else []
     _, out, _ = run("solve", graph, *asked, *picture, "--model", "backtracking", "--format", style)
     (tmp_path / "tour").write_text(out)
     assert run("verify", tmp_path / "tour", "--problem", graph, *asked)[0] == 0

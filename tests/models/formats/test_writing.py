@@ -1,16 +1,18 @@
 import numpy as np
-import pytest
 
 from models.formats import tours as tour_text
 from models.formats.tours import format_tour, label_namer
 from models.problem.layouts import Board, NumberedGraph, chess_name
 from models.problem.problem import Problem
+from tests.reading import (
+    for_each,
+)
 
 HOLEY = Problem("holey", Board(2, 3, np.array([0, 1, 2, 4, 5])))
 ROUTE = np.array([[0, 0], [1, 2]])
 
 
-@pytest.mark.parametrize(
+@for_each(
     ("style", "one_based", "text"),
     [
         ("grid", False, "1 . .\n# . 2"),

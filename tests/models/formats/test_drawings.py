@@ -3,18 +3,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.errors import InputError
-from models.formats.loading import parse_problems
-from models.formats.source import Source
+from models.errors import InputError, InputWarning
 from models.formats.tours import format_tour
-from models.problem.layouts import Board, Piece
+from models.problem.layouts import Board
 from models.problem.problem import Problem
+from tests.reading import (
+    for_each,
+    read,
+)
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*clash")
 ROWS = ["#....", ".S...", ".....", "...E#"]
-
-
-def read(text, hole=None):
-    return parse_problems(Source(text, "drawing", hole=hole))[0]
 
 
 def drawn(separator="", before="", after="", rows=ROWS, symbols=".#"):
@@ -27,16 +26,15 @@ def labelled(header, labels, separator=" "):
     return header + "".join(f"{n}{separator}{row}\n" for n, row in zip(labels, rows, strict=True))
 
 
-@pytest.mark.parametrize("text", [repr(list(map(list, ROWS))), ";".join(ROWS)])
-def test_rows_on_one_line_are_no_board_of_one_row(text):
+def test_rows_on_one_line_are_no_board_of_one_row():
     with pytest.raises(InputError, match="line of its own"):
-        read(text)
+        read(";".join(ROWS))
     assert read(repr(list(ROWS[0]))).n == read(ROWS[0]).n == 4
 
 
 def test_a_clean_drawing():
     problem = read(drawn())
-    assert problem.title() == "drawing open from 1,1 to 3,3"
+    assert problem.title() == "file open from 1,1 to 3,3"
     assert {(r, c) for r in range(4) for c in range(5)} - set(problem.squares) == {(0, 0), (3, 4)}
 
 
@@ -78,6 +76,8 @@ SAME_BOARD = [
     ("char b[4][5] = {\n" + drawn("','", "{'", "'},") + "};\n", None),
     (repr(np.array([list(row) for row in ROWS], object)).replace(", dtype=object", ""), None),
     (repr(ROWS), None),
+    (repr(list(map(list, ROWS))), None),
+    *[(drawn(" ", symbols=symbols), None) for symbols in ("0#", "_#")],
     *[
         (drawn(separator, indent, symbols="x ").replace(" \n", "\n"), " ")
         for separator, indent in (("", ""), (" ", ""), ("  ", ""), (" ", "    "))
@@ -127,12 +127,12 @@ SAME_BOARD = [
 ]
 
 
-@pytest.mark.parametrize(("text", "hole"), SAME_BOARD)
+@for_each(("text", "hole"), SAME_BOARD)
 def test_the_same_board_however_it_is_saved(text, hole):
     assert read(text, hole).digest() == read(drawn()).digest()
 
 
-@pytest.mark.parametrize(
+@for_each(
     ("text", "hole", "cause"),
     [
         ("....\n...\n....", None, "line 2 has 3 squares, and other rows have 4"),
@@ -145,7 +145,8 @@ def test_the_same_board_however_it_is_saved(text, hole):
         ("My board,,\n,,\n#,,\n,,", None, "line 2 could be a row of squares or a gap"),
         ("...\nanother board\n...", None, "line 2"),
         ("...\n...\n...\n\n...\n.#.\n...", None, "line 5: .*second drawing"),
-        ("0 0 0\n0 1 0\n0 0 0", None, "'0'.*--hole"),
+        ("0 0 1\n0 1 0\n1 0 0", None, "--hole=1, or give --read-as matrix"),
+        ("0 . .\n. 0 .\n. . 5", None, "'0'.*--hole"),
         (drawn(" ", symbols="01"), None, "--hole"),
         (drawn(",", symbols="10"), None, "--hole"),
         ("1 1 1\n1 0 1\n1 1 1", None, "--hole"),
@@ -155,9 +156,9 @@ def test_the_same_board_however_it_is_saved(text, hole):
         (".,,.\n.,.,.", None, "a blank"),
         (labelled("", "4321"), None, "labels or clues"),
         ("S..\n..S", None, "the start S appears 2 times"),
-        ("5 . .\n. . 5", None, "step 5 appears 2 times"),
-        ("5 . .\n. . 05", None, "step 5 appears 2 times"),
-        ("7 . .\n. . .", None, "step 7 is too large: there are 6 squares"),
+        ("5 0 0\n0 0 5", None, r"clues 5 \(row 1, column 1\) and 5 \(row 2, column 3\) clash"),
+        ("5 . .\n. . 05", None, "clash"),
+        ("7 . .\n. . .", None, "clue 7 .* is too large: there are 6 squares"),
         ("-3 . .\n. . .", None, "'-3'"),
         (". .   .\n.   . .\n. . .", None, 'may be holes: give --hole " "'),
         ("... .\n. ...\n.. ..", None, "may be holes"),
@@ -173,14 +174,13 @@ def test_the_same_board_however_it_is_saved(text, hole):
         (("." * 10**6 + "\n") * 6, None, "too large"),
         ("Some notes\nabout boards\n1\nand more", None, "no problem found"),
     ],
-    ids=lambda value: str(value)[:20],
 )
 def test_what_is_unclear_is_refused_with_its_cause(text, hole, cause):
     with pytest.raises(InputError, match=cause):
         read(text, hole)
 
 
-@pytest.mark.parametrize(
+@for_each(
     ("text", "hole", "shape", "n"),
     [
         ("----\n-xx-\n----", "-", (3, 4), 2),
@@ -215,7 +215,7 @@ def test_steps_count_from_one_unless_there_is_a_zero():
 
 
 def test_steps_side_by_side_are_no_labels_for_a_piece_that_moves_so():
-    problem = parse_problems(Source("1 2 3 4\n. . . .", "rook", Piece(0, 1)))[0]
+    problem = read("1 2 3 4\n. . . .", piece="0,1")
     assert problem.given_steps == {0: 0, 1: 1, 2: 2, 3: 3}
 
 
@@ -231,3 +231,34 @@ def test_a_printed_grid_reads_back_as_a_puzzle(rows, columns, seed):
     puzzle = read(format_tour(problem, problem.board.labels(np.array(walk)), "grid"))
     assert puzzle.squares == problem.squares
     assert puzzle.given_steps == {vertex: step for step, vertex in enumerate(walk)}
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_puzzle_may_have_zeros_or_underscores_for_its_empty_squares():
+    for seed in range(150):
+        random = np.random.RandomState(seed)
+        rows, columns = random.randint(3, 12, 2)
+        snake = np.arange(1, rows * columns + 1).reshape(rows, columns)
+        snake[1::2] = snake[1::2, ::-1]
+        kept = random.rand(rows, columns) < random.choice([0, 0.1, 0.3, 0.6])
+        kept.flat[[1, -2]] = False
+        blank, cell = random.choice(["0", "_", "00", "__"]), random.choice(["{:>3}", "{}"])
+        between, end = random.choice([" ", ",", ";", "\t", ", "]), random.choice(["\n", "\r\n"])
+        cells = np.where(kept, snake.astype(str), blank)
+        text = "".join(between.join(map(cell.format, row)) + end for row in cells)
+        puzzle = read(text, piece="0,1")
+        assert (puzzle.board.rows, puzzle.n) == (rows, rows * columns), text
+        assert puzzle.given_steps == {v: snake.flat[v] - 1 for v in np.flatnonzero(kept)}, text
+
+
+@for_each(
+    ("text", "clash"),
+    [
+        ("1 2 0\n0 0 0\n0 0 0", r"1 \(row 1, column 1\) and 2 \(row 1, column 2\).* one move"),
+        ("1 3 0\n0 0 0\n0 0 0", "1 .* and 3 .* in 2 moves"),
+        ("4 0 0 0 0 0 6\n0 0 0 0 0 0 0", "4 .* and 6 .* in 2 moves"),
+    ],
+)
+def test_clues_that_the_piece_cannot_join_are_named(text, clash):
+    with pytest.warns(InputWarning, match=clash):
+        read(text)

@@ -43,7 +43,8 @@ def verify(
         raise unknown("value of --read-as", str(options.read_as), FORMS)
     reading = _reading(problem, options, route)
     if picture is not None:
-        check_picture_path(picture, reading.problem)
+        inputs = [each for each in (path, problem) if isinstance(each, str)]
+        check_picture_path(picture, reading.problem, inputs)
     if text is None and path not in ("-", "") and Path(path).is_dir():
         if route:
             raise InputError(f"{Path(path)} is a folder, and --route needs a file")

@@ -104,7 +104,14 @@ def _grids(block: list[Row], reading: Reading) -> Iterator[Written]:
         for row, values in zip(block, cells, strict=True):
             yield Written("flat", values[values > FIRST_SYMBOL], row.line, row.line)
         return
-    height = _height(cells)
+    height, board = _height(cells), reading.board
+    if (
+        board
+        and cells.shape[1] == board.columns
+        and height % board.rows == 0
+        and not cells[: board.rows].clip(0).any()
+    ):
+        height = board.rows  # the empty board comes first
     for top in range(0, len(cells), height):
         grid, rows = _without_row_labels(cells[top : top + height]), block[top : top + height]
         first, last = rows[0].line, rows[-1].line

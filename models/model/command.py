@@ -4,9 +4,22 @@ import hashlib
 import os
 import shlex
 import shutil
+import sys
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO
 
 from models.errors import InputError
+from models.problem.problem import Problem
+
+
+@dataclass(frozen=True)
+class ProgramOutput:
+    """What a program printed for a problem, of which it was told these `fields`."""
+
+    printed: bytes
+    fields: frozenset[str]
+    problem: Problem
 
 
 def command_words(command: str) -> list[str]:
@@ -43,3 +56,9 @@ def digests_of(command: str) -> str:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
             digests.append(f"{os.path.basename(path)} sha256:{digest[:12]}")
     return ", ".join(digests)
+
+
+def path_of_open_file(file: IO[str] | IO[bytes]) -> str:
+    # Unlike /dev/fd, /proc also serves a solver that a wrapper script starts.
+    folder = f"/proc/{os.getpid()}/fd" if sys.platform == "linux" else "/dev/fd"
+    return f"{folder}/{file.fileno()}"

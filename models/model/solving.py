@@ -1,7 +1,7 @@
 """Puts one problem to one model, in this process, and says how that ended. Nothing is checked."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import groupby
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 
 from models.errors import GaveUp, NotATour, Unsupported
 from models.model.choice import Choice
+from models.model.command import ProgramOutput
 from models.model.declaration import Model, Subject, TallyingModel, Wanted
 from models.model.run import Run
 from models.problem.graph import Ints
@@ -44,6 +45,7 @@ class Outcome:
     reason: str | None = None
     presolved: bool = False
     walk: Ints | None = None
+    output: ProgramOutput | None = None  # to be read by the caller, off the clock
 
 
 def solve(
@@ -60,11 +62,15 @@ def solve(
     model = choice.model
     seen: set[bytes] = set()
     found: Ints | None = None
+    output: ProgramOutput | None = None
     run.wants_best = problem.objective is not None
     both_ways = reverse_is_a_tour(problem)
 
     def offer(answer: Any) -> bool:
-        nonlocal found
+        nonlocal found, output
+        if isinstance(answer, ProgramOutput):
+            output = replace(answer, problem=problem)
+            return False
         tour = tour_of(problem, model, answer)
         if found is None or run.wants_best:
             found = problem.layout.labels(tour)
@@ -91,6 +97,8 @@ def solve(
             return Outcome(Status.GAVE_UP, reason=str(stuck), walk=walk)
     except (Exception, SystemExit) as error:
         return outcome_of_error(model, error)
+    if output:
+        return Outcome(Status.GAVE_UP, reason="its output has not been read", output=output)
     if found is not None and run.wants_best and not model.exact:
         return Outcome(Status.GAVE_UP, reason="it is a heuristic, and cannot prove a tour best")
     if found is not None:

@@ -22,6 +22,7 @@ from models.problem.problem import Problem, value_of_cost
 from runners._isolation.child import Channel
 from runners._isolation.isolator import Isolator, OnProgress
 from runners._isolation.messages import Limits, Usage
+from runners._run.verdict import with_output_read
 from runners._store.record import PRESOLVE, Record
 
 MAX_SEED = 2**31 - 1
@@ -209,6 +210,7 @@ def bound_of(problem: Problem, usage: Usage) -> int | None:
 
 
 def _checked(problem: Problem, outcome: Outcome) -> Outcome:
+    outcome = with_output_read(outcome)
     if outcome.tour is not None and (fault := find_fault(problem, outcome.tour)):
         return Outcome(Status.WRONG, reason=fault.message)
     plain = Problem(problem.name, problem.layout)

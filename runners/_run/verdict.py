@@ -17,12 +17,22 @@ from models.checker import Fault, count_crossings, find_fault, symmetries, turns
 from models.errors import InputError
 from models.formats.loading import ProblemOptions, with_options
 from models.formats.meanings import meanings
-from models.formats.text_files import errors_in
+from models.formats.text_files import decode_text, errors_in
 from models.formats.tours import find_tours, has_names, label_namer
 from models.formats.written import FIRST_SYMBOL, Reading, Written, distinct
+from models.model.solving import Outcome, Status
 from models.problem.graph import Ints
-from models.problem.layouts import KNIGHT, Board, Piece, check_board_size, chess_name, column_index
+from models.problem.layouts import (
+    KNIGHT,
+    Board,
+    NumberedGraph,
+    Piece,
+    check_board_size,
+    chess_name,
+    column_index,
+)
 from models.problem.problem import Problem
+from models.problem.reduction import cycle_graph, tour_from_cycle
 
 _ANY_FORM = "a grid, a list of steps, successors or edges"
 
@@ -123,6 +133,43 @@ def verdicts_on(text: str, reading: Reading) -> list[TourVerdict]:
         with errors_in(written.place):
             verdicts.append(_judge(written, reading))
     return verdicts
+
+
+def with_output_read(outcome: Outcome) -> Outcome:
+    """The outcome that an outside program's output stands for. Any other stays as it is."""
+    if (output := outcome.output) is None:
+        return outcome
+    asked = told = output.problem
+    if "in" in output.fields:
+        graph = cycle_graph(asked)
+        layout = NumberedGraph(np.arange(1, graph.n + 1, dtype=np.int32), graph.edge_array)
+        told = Problem("the graph", layout, closed=True)
+
+    def verdicts(problem: Problem | None) -> list[TourVerdict]:
+        found = verdicts_on(decode_text(output.printed), Reading(problem))
+        return [verdict for verdict in found if len(verdict.tour)]  # not an empty board
+
+    try:
+        found = verdicts(told)
+        fault = next((verdict.fault for verdict in found if verdict.fault), None)
+        if fault and told is asked:
+            start = asked.start if output.fields & {"row", "row1"} else None
+            sized = Problem(asked.name, asked.layout, start=start)
+            knows_size = output.fields & {"rows", "columns"}
+            if not any(verdict.fault for verdict in verdicts(sized if knows_size else None)):
+                reason = (
+                    f"its tour is legal, but it was not told all that is asked: {fault.message}"
+                )
+                return Outcome(Status.UNSUPPORTED, reason=reason)
+    except InputError as error:
+        return Outcome(Status.GAVE_UP, reason=f"its output: {error}")
+    if fault:
+        return Outcome(Status.WRONG, reason=fault.message)
+    if not found:
+        return Outcome(Status.GAVE_UP, reason="its output has no tour, only an empty board")
+    if told is asked:
+        return Outcome(Status.FOUND, found[0].tour)
+    return Outcome(Status.FOUND, asked.layout.labels(tour_from_cycle(asked, found[0].tour - 1)))
 
 
 def _judge(written: Written, reading: Reading) -> TourVerdict:

@@ -217,7 +217,7 @@ def test_a_missing_extra_is_left_out_of_all_and_explained_by_name(monkeypatch):
     monkeypatch.setitem(built_in_models(), "asp-reach", absent)
     monkeypatch.setitem(catalog._EXTRAS, "not_installed", "asp")
     names = [choice.label for choice in choose_models(["all"])]
-    assert names == [name for name in built_in_models() if name != "asp-reach"]
+    assert names == [name for name in built_in_models() if name not in ("asp-reach", "program")]
     assert 'pip install ".[asp]"' in refusal("asp-reach")
 
 

@@ -21,7 +21,7 @@ def models(exact):
     return [
         pytest.param(name, marks=pytest.mark.skipif(bool(lack), reason=f"{name} {lack}"))
         for name, model in built_in_models().items()
-        if model.exact == exact
+        if model.exact == exact and name != "program"  # which is only as good as its command
         for lack in [how_to_install(model)]
     ]
 

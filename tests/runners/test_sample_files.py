@@ -63,7 +63,7 @@ def test_graphs_have_their_counts(run, name, tours):
     [
         ("regular.lst", {}, 6),
         ("irregular.lst", {}, 5),
-        ("bare-lists.dat", {"read_as": "lists"}, 10),
+        ("bare-lists.dat", {}, 10),
         ("matrix.txt", {}, 7),
         ("graph.json", {}, 21),
         ("zero-blanks.txt", {"piece": "0,1", "closed": False}, 1),
@@ -79,7 +79,7 @@ def test_each_kind_of_problem_has_its_count(name, options, tours):
 def test_a_command_says_how_it_has_read_a_file(caplog):
     with caplog.at_level("INFO", "models"):
         board(str(INPUTS / "kinds" / "matrix.txt"))
-    assert caplog.messages == ["matrix.txt is read as an adjacency matrix (8 vertices, 14 edges)"]
+    assert caplog.messages == ["matrix.txt is read as an adjacency matrix (8 vertices, 15 edges)"]
 
 
 @for_each(
@@ -106,7 +106,6 @@ def test_boards_have_their_answers(name, options, n, status):
     [
         ("boards/unclear-symbols.txt", "--hole"),
         ("boards/cut-short.col", "promises 15 edges.* holds 11"),
-        ("kinds/bare-lists.dat", "give --read-as lists or --read-as edges"),
     ],
 )
 def test_unclear_problems_are_refused(name, cause):

@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from models.backends.encoding import Legend
 from models.backends.sat.formula import Formula
 from models.backends.sat.solvers import FORMULA_FILE, RESULT_FILE
 from models.errors import GaveUp, InputError, SolverFailed
-from models.model.command import command_words
+from models.model.command import command_words, path_of_open_file
 from models.model.tour_variables import TourVariables
 
 _CLAIMS = {
@@ -278,7 +277,9 @@ def _run(
         if os.name != "nt" and not any(FORMULA_FILE in word for word in words[1:]):
             words = [*words, FORMULA_FILE]
         arguments = [
-            word.replace(FORMULA_FILE, _path(formula)).replace(RESULT_FILE, _path(result))
+            word.replace(FORMULA_FILE, path_of_open_file(formula)).replace(
+                RESULT_FILE, path_of_open_file(result)
+            )
             for word in words[1:]
         ]
         finished = subprocess.run(
@@ -290,12 +291,6 @@ def _run(
         )
         result.seek(0)
         return finished, _text(result.read() if has_result_file else finished.stdout)
-
-
-def _path(file: IO[str] | IO[bytes]) -> str:
-    # Unlike /dev/fd, /proc also serves a solver that a wrapper script starts.
-    folder = f"/proc/{os.getpid()}/fd" if sys.platform == "linux" else "/dev/fd"
-    return f"{folder}/{file.fileno()}"
 
 
 def _text(output: bytes) -> str:

@@ -88,7 +88,7 @@ def test_the_working_examples_pass(name):
     assert examination.counterexample is None
 
 
-@pytest.mark.parametrize("name", built_in_models())
+@pytest.mark.parametrize("name", sorted(built_in_models().keys() - {"program"}))
 def test_no_built_in_model_is_accused_of_refusing_what_is_planted(name):
     if name == "asp-reach":
         pytest.importorskip("clingo")

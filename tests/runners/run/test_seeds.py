@@ -4,8 +4,8 @@ from models.catalog import built_in_models, choose_model, how_to_install
 from runners._run.checked_run import RunSettings, find_tour
 from tests.oracle import board
 
-# The textbook's searches are defined by their move order.
-FIXED = ("warnsdorff", "backtracking")
+# The textbook's searches are defined by their move order, and a program by its command.
+FIXED = ("warnsdorff", "backtracking", "program")
 VARYING = [n for n, m in built_in_models().items() if n not in FIXED and not how_to_install(m)]
 
 

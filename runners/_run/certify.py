@@ -35,6 +35,7 @@ from runners._store.record import Certification
 
 # Up to here the arguments take less time than a child process takes to start.
 _MOST_VERTICES_WITHOUT_A_CHILD = 2500
+_MOST_EDGES_WITHOUT_A_CHILD = 20_000
 # The certificate comes last, so a folder that has one has all of its files.
 _FILES = FORMULA, PROOF, CERTIFICATE
 
@@ -73,13 +74,14 @@ def certify(
 def _attempt(
     isolator: Isolator, problem: Problem, draft: Path, limits: Limits, one_based: bool
 ) -> Certification:
-    is_small = problem.n <= _MOST_VERTICES_WITHOUT_A_CHILD
+    is_small = (
+        problem.n <= _MOST_VERTICES_WITHOUT_A_CHILD
+        and len(problem.graph.edge_array) <= _MOST_EDGES_WITHOUT_A_CHILD
+    )
     if unstated_constraints(problem) or (is_small and find_reason(problem)):
         return _prove_and_verify(problem, draft, one_based)
-    attempt: Certification | Outcome
-    attempt, _ = isolator.run(
-        partial(_in_child, problem, draft, one_based), limits, imports(problem)
-    )
+    work = partial(_in_child, problem, draft, one_based)
+    attempt: Certification | Outcome = isolator.run(work, limits, imports(problem))[0]
     if isinstance(attempt, Outcome):
         detail = f"no certificate was reached: {attempt.reason}"
         return Certification(problem.digest(), False, detail, None)

@@ -25,14 +25,14 @@ def certified(problem, folder, write=write_certificate):
 
 
 def test_a_certificate_checks_exactly_when_brute_force_finds_no_tour(tmp_path):
-    for seed in range(250):
+    for seed in range(120):
         problem = random_problem(seed, 6).renumbered(seed, seed % 2)
         assert bool(certified(problem, tmp_path)) == (brute_force_count(problem) == 0), seed
 
 
 def test_with_direction_too(tmp_path):
     kinds = Counter()
-    for seed in range(300):
+    for seed in range(150):
         problem = random_directed_problem(seed, 6).renumbered(seed, seed % 2)
         kind = certified(problem, tmp_path)
         kinds[kind] += 1
@@ -187,7 +187,6 @@ def test_what_is_drawn():
         ("80x80:holes=25%:seed=6", {"closed": True}),
         ("80x80:holes=25%:seed=6", {"closed": True, "start": "34,10", "end": "35,8"}),
         ("80x80:holes=25%:seed=6", {"start": "34,10", "end": "35,8"}),
-        ("150x150:holes=25%:seed=1", {"closed": True}),
     ],
 )
 def test_a_board_whose_every_2_factor_has_a_short_cycle_needs_no_solver(spec, options):

@@ -132,7 +132,7 @@ def main() -> int:
         for piece, board, evidence in cases
         if (known := known_answer(piece, *board)) is not None
     ]
-    slowest = max(runs, key=lambda run: run["seconds"] or 0)
+    slowest = max(runs, key=lambda run: run["cpu_seconds"] or 0)
     machine = slowest["machine"]
 
     print("# A certified census of leapers\n")
@@ -149,10 +149,11 @@ def main() -> int:
     for piece, (m, n, closed) in undecided:
         print(f"- Undecided: {piece} on {m}x{n}, {'closed' if closed else 'open'}.\n")
     print(
-        f"Each search, and each certificate, had a limit of {slowest['time_limit']:g} s. The "
-        f"searches took {sum(run['seconds'] or 0 for run in runs):.0f} s in all, and the slowest, "
-        f"{slowest['problem']}, took {slowest['seconds']:.2f} s. The machine was {machine['cpu']} "
-        f"({machine['cores']} cores, {machine['memory']}), with Python {machine['python']}.\n"
+        f"Each search, and each certificate, had a limit of {slowest['time_limit']:g} s of CPU "
+        f"time. The searches took {sum(run['cpu_seconds'] or 0 for run in runs):.0f} s of it in "
+        f"all, and the slowest, {slowest['problem']}, took {slowest['cpu_seconds']:.2f} s. The "
+        f"machine was {machine['cpu']} ({machine['cores']} cores, {machine['memory']}), with "
+        f"Python {machine['python']}.\n"
     )
     print("The table counts the problems with rows ≤ columns by their evidence.\n")
     counts = {piece: Counter(census.values()) for piece, census in censuses.items()}

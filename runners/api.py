@@ -166,12 +166,13 @@ def verify(
     **options: Unpack[ProblemKeywords],
 ) -> Verification:
     """Judges the tours in a file, a text, a grid or a list, or the certificate in a folder."""
-    from runners import _verify
+    from runners._verify import of_problem
+    from runners._verify import verify as verify_file
 
     asked = problem_options_from(options)
-    given = None if problem is None else inputs.problem_from(problem, _verify.of_problem(asked))
+    given = None if problem is None else inputs.problem_from(problem, of_problem(asked))
     path, text = path_or_text(tour, given)
-    found = _verify.verify(path, given, asked, text=text, route=route)
+    found = verify_file(path, given, asked, text=text, route=route)
     closed = all(verdict["closed"] for verdict in found.verdicts)
     fault = next((verdict["fault"] for verdict in found.verdicts if verdict["fault"]), None)
     words = "\n".join([found.text, *(f"note: {note}" for note in found.notes)])

@@ -23,24 +23,25 @@ _Lists = dict[str, list[str]]
 _NAME = r""""[^"]*"|'[^']*'|\w++(?:\.\d++)?"""
 _COMMENT = re.compile(r"(?:^|(?<=\s))(?:[#%]|//).*", re.M)
 _HEADED = re.compile(rf"\s*(?:(?i:vertex|node) )?({_NAME}) *:((?:{_NAME}|[\s,;\[\]{{}}]|->)*)")
-_PLANTRI = re.compile(r"^\d+ ([a-z]+(?:,[a-z]+){2,}) *$", re.M)
+_PLANTRI = re.compile(r"^(?:\d+: )?\d+ ([a-z]+(?:,[a-z]+){2,}) *$", re.M)
 _NUMBER = re.compile(r"\d{1,9}(?:\.\d*)?(?:e[-+]\d+)?")
 
 
 def read_headed_lists(source: Source) -> list[Problem]:
     """`1: 3 8 11`, or plantri's `4 bcd,adc,abd,acb`. A file may hold several graphs."""
-    if ":" not in source.text and (lines := _PLANTRI.findall(source.text)):
+    if lines := _PLANTRI.findall(source.text):
         graphs = [{chr(97 + v): list(s) for v, s in enumerate(x.split(","))} for x in lines]
         return source.problems([_graph(lists, source) for lists in graphs])
-    sample = [line for line in _COMMENT.sub("", source.text[: 2**16]).split("\n") if line.strip()]
+    text = re.sub(r"\b(\d+)\[([\d ]*)\] ?", r"\1: \2\n", _COMMENT.sub("", source.text))
+    sample = [line for line in text[: 2**16].split("\n") if line.strip()]
     heads = [found for line in sample if (found := _HEADED.fullmatch(line))]
     repeats = sum(len(set(words := _words(head[2]))) < len(words) for head in heads)
     if len(heads) < 2 or 2 * (len(heads) - repeats) <= len(sample):
         return []
-    graphs = [{}]
-    for number, line in numbered_lines(_COMMENT.sub("", source.text)):
+    graphs, is_numbered = [{}], 2 * sum(head[1].isdecimal() for head in heads) > len(heads)
+    for number, line in numbered_lines(text):
         found = _HEADED.fullmatch(line)
-        if found and (found[1].isdecimal() or not heads[-1][1].isdecimal()):
+        if found and (found[1].isdecimal() or not is_numbered):
             (vertex,) = _words(found[1])
             if vertex in graphs[-1] and (len(graphs[-1]) < 3 or vertex != next(iter(graphs[-1]))):
                 raise InputError(f"line {number}: a second list for the vertex {quoted(vertex)}")
@@ -129,6 +130,8 @@ def _is_axis(words: list[str]) -> bool:
 def read_json(source: Source) -> list[Problem]:
     """A dictionary of neighbours, or one with "edges" or "links", as NetworkX writes it."""
     data = source.data
+    if data and isinstance(data, list) and isinstance(data[0], dict):
+        data = {"edges": data}
     if not isinstance(data, dict):
         return []
     if key := next((key for key in ("edges", "links") if isinstance(data.get(key), list)), None):

@@ -81,6 +81,11 @@ def read(source: Source) -> list[Problem]:
         sizes = [(line, word) for word in first]
     else:
         edges.add(line, first)
+    for name in edges.index:
+        if name.endswith(":") or "\n" in name:
+            raise InputError(
+                f"{quoted(name)} is no vertex: is this a list, or is a quote left open?"
+            )
     if len(edges.worded) == 1 and edges.n > 3:
         line, words = edges.worded.popitem()
         raise InputError(f"line {line}: {quoted(words)} is not an edge: the others have numbers")
@@ -169,8 +174,6 @@ class _Edges:
         is_arc = fields[-1] == _ARROW
         fields = fields[: len(fields) - is_arc]
         tail, head = self.columns
-        if any(field.endswith(":") for field in fields[:2]):
-            raise InputError(f"line {line} is neither an edge nor one of a file's adjacency lists")
         if len(fields) <= max(tail, head) or not (fields[tail] and fields[head]):
             raise InputError(f"line {line}: an edge needs two vertices: is the file cut short?")
         if fields == self._header:
@@ -236,13 +239,14 @@ def _rows_of(text: str) -> Iterator[tuple[int, list[str]]]:
         yield number, [f for at, f in enumerate(fields) if at not in unused] if unused else fields
 
 
-def _fit(separator: str, rows: list[list[str]]) -> tuple[bool, bool, int]:
+def _fit(separator: str, rows: list[list[str]]) -> tuple[bool, bool, int, int]:
     """A file has one separator: that of its header, or else the one that parts most lines."""
     # In `1 2 0,5` and in `(0, 0) (0, 1)`, the comma parts no fields.
     parted = sum(len(row) > 1 and not re.match(r'\d+ +\d+ |\(.*\) +"', row[0]) for row in rows)
     parts_most = 2 * parted > len(rows)
+    vertices = {field for row in rows for field in row[:2]}
     has_header = any(map(_end_columns, rows[:_TOP]))
-    return parts_most and separator != " ", has_header, parted
+    return parts_most and separator != " ", has_header, parted, -len(vertices)
 
 
 def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -288,7 +292,7 @@ def is_edge_list(rows: list[list[str]]) -> bool:
         _end_columns(row) and 1 < len(after) <= len(row) for row, after in pairwise(rows[:_TOP])
     ):
         return True
-    if not rows or any("." in row or "_" in row for row in rows):
+    if not rows or any("." in row or "_" in row for row in rows) or rows.count(["0", "0"]) > 1:
         return False
     width, lines = Counter(map(len, rows)).most_common(1)[0]
     pairs = [row[:2] for row in rows if len(row) > 1 and row[0] != row[1]]

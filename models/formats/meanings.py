@@ -30,9 +30,17 @@ def meanings(written: Written, reading: Reading) -> Iterator[Written]:
         yield from _on_numbered_squares(written, values, reading)
     if written.notation == "flat" and len(values) % 2 == 0 and 0 < distinct(values) < len(values):
         pairs = replace(written, notation="coordinates", values=values.reshape(-1, 2))
+        yield from _on_numbered_squares(pairs, pairs.values, reading)
         yield _meant(pairs, "steps", pairs.values, "ROW COL ROW COL ...", reading)
     if written.notation in ("chess", "coordinates", "vertices"):
         yield from _as_edges(written, reading)
+    if written.notation in ("chess", "coordinates"):
+        # In each square's place stands the square that follows it. Ranks count from the bottom.
+        shape = np.ptp(values, axis=0).astype(np.int64) + 1
+        if math.prod(shape.tolist()) == len(values) > 8:
+            places = np.indices(tuple(shape))[:, :: -1 if written.notation == "chess" else 1]
+            ends = np.hstack([places.reshape(2, -1).T + values.min(axis=0), values])
+            yield _meant(written, "successors", ends.reshape(-1, 2), "successors", reading)
     if not graph or graph.names or graph.shape or not len(values):
         return
     vertices = np.sort(graph.numbers)

@@ -55,13 +55,16 @@ class Source:
         if not (start := re.match(r"\s*(?:[\w ]+= *)?(?=[\[{(])", self.text)):
             return None
         text, data = self.text[start.end() :].rstrip("; \n"), None
-        for parse in (json.loads, ast.literal_eval):
+        as_arrays = text.translate(str.maketrans("{}", "[]"))  # as C and Mathematica have them
+        for parse, form in (json.loads, text), (json.loads, as_arrays), (ast.literal_eval, text):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                data = data or parse(text)
+                data = data or parse(form)
         if data is None and len(re.findall(r"[\[{]", text)) > len(re.findall(r"[\]}]", text)):
             raise InputError("line 1: this bracket is never closed: is the file cut short?")
-        is_wrapped = isinstance(data, dict) and len(data) == 1 and not {"edges", "links"} & {*data}
-        return next(iter(data.values())) if data and is_wrapped else data
+        if isinstance(data, dict) and not {"edges", "links"} & data.keys():
+            held = [value for value in data.values() if isinstance(value, list | dict)]
+            return held[0] if len(held) == 1 else data
+        return data
 
     def problems(self, graphs: list[NumberedGraph]) -> list[Problem]:
         """Several graphs in one file are called `name#1`, `name#2`, and so on."""

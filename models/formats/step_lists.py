@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, dropwhile, pairwise, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,7 +79,7 @@ def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
         found_in = [read_stretches(passage[first:end], reading) for first, end in parts]
         if all(found_in):
             return [stretch for stretches in found_in for stretch in stretches]
-    found = _vertices(passage) if reading.graph else _squares(passage, reading)
+    found = _vertices(passage, reading) if reading.graph else _squares(passage, reading)
     if found is None:
         return []
     notation, steps, counter = found
@@ -221,14 +221,10 @@ def _counter(numbers: Ints) -> tuple[int, Ints | None]:
     return -1, None
 
 
-def _vertices(passage: Passage) -> _Found | None:
+def _vertices(passage: Passage, reading: Reading) -> _Found | None:
     form, numbers = passage.form, passage.numbers
     if not numbers.size:
         return None
-    # A table of moves: the step, its two ends, and perhaps more about them.
-    is_table = len(passage) > 2 and numbers.shape[1] > 2 and counts_up(numbers[:, 0])
-    if is_table and (numbers[1:, 1] == numbers[:-1, 2]).mean() > 0.5:
-        return "vertices", numbers[:, 1:3, None], numbers[:, 0]
     if numbers.shape[1] == 2 and len(passage) > 1:
         chained = (numbers[1:, 0] == numbers[:-1, 1]).all()
         column, counter = _counter(numbers[:, :1])
@@ -238,6 +234,13 @@ def _vertices(passage: Passage) -> _Found | None:
         )
         if is_counter and not (chained and not form.words):
             return "vertices", numbers[:, 1:, None], counter
+    n = reading.graph.n if reading.graph and not reading.route else 0
+    if len(passage) in (n - 1, n) and n > max(numbers.shape[1] + 1, 4):
+        # A table of moves has their two ends side by side, among steps and weights.
+        shares = [reading.share_of_moves(*ends) for ends in pairwise(numbers.T)]
+        if max(shares, default=0) > 0.5:
+            first = int(np.argmax(shares))
+            return "vertices", numbers[:, first : first + 2, None], None
     if form.words or COLON in form.kinds:
         run = max(
             re.finditer(f"[^{WORD}{COLON}]*", form.kinds), key=lambda run: run.end() - run.start()
@@ -427,11 +430,9 @@ def _lines(text: str, graph: NumberedGraph, reading: Reading) -> Iterator[tuple[
             words = [line]
         else:
             words = _NAME.findall(re.sub(r"-+>|→|=>| - ", " ", _LABEL.sub("", line)))
-            # A dash joins the names, unless it is part of one.
-            parts = (
-                [w] if graph.number_called(w) >= 0 else re.findall(r"[^-–]+", w) for w in words
-            )
-            words = list(chain(*parts))
+            words = [part for word in words for part in _names_in(word, graph)]
+            rest = list(dropwhile(lambda word: graph.number_called(word) < 0, words))
+            words = rest if len(rest) > 1 else words  # without a title or a step number
         one_based = reading.options.one_based and not array
         steps = [graph.number_called(word, one_based) for word in words]
         if -1 in steps and (array or graph.shape or 2 * steps.count(-1) < len(steps)):
@@ -439,6 +440,14 @@ def _lines(text: str, graph: NumberedGraph, reading: Reading) -> Iterator[tuple[
                 raise InputError(f"{quoted(words[steps.index(-1)])} is not a vertex")
         if steps and -1 not in steps:
             yield number, steps
+
+
+def _names_in(word: str, graph: NumberedGraph) -> list[str]:
+    """Dashes and brackets may be part of a name, and names of one letter may be run together."""
+    if graph.number_called(word) >= 0:
+        return [word]
+    is_run = len(word) >= graph.n and set(word) <= set(graph.names)
+    return list(word) if is_run else re.findall(r"\w+", word)
 
 
 def _grids(text: str, shape: tuple[int, ...]) -> Iterator[Written]:

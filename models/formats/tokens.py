@@ -341,6 +341,7 @@ _RULES: list[tuple[str, str, _Replacement]] = [
     ),
     (r"1st", r"(?<=\d)(?:st|nd|rd|th)\b", ""),
     (r"[(\[]'?[a-zA-Z]'?,", r"[(\[]'?([a-zA-Z])'?, ?(\d++)[)\]]", r" \1\2 "),
+    (r"\d: \d+, \d+: \d", r"(?<=\d): (?=\d++[,}\]])", ":"),
     # Commas between the pairs, and not in them: `1 1, 2 3, 3 5`, or Prolog's [1/1,2/3,3/5]
     (
         r",\s*+\d++[-/:; ]\d++,",

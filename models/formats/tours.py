@@ -45,7 +45,9 @@ def find_tours(text: str, reading: Reading) -> list[Written]:
     tours += _guess_tours(text, reading, has_others=bool(tours))
     if not tours:
         shapes = "a grid of step numbers, chess squares (a1 b3 ...) or coordinates (0,0 1,2 ...)"
-        raise InputError(f"no tour found: expected {'vertex numbers' if reading.graph else shapes}")
+        raise InputError(
+            f"no tour found: expected {'a list of vertices' if reading.graph else shapes}"
+        )
     for at, tour in enumerate(tours):
         line = "".join(top[tour.first_line - 1 : tour.first_line])
         if tour.notation in ("flat", "vertices") and _SUCCESSORS.match(line):

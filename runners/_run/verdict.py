@@ -190,8 +190,12 @@ def _judge(written: Written, reading: Reading) -> TourVerdict:
         )
     _refuse_lookalike(written, reading)
     best, *others = sorted(verdicts, key=lambda verdict: -verdict.written.share)
-    if reading.graph and best.written.share <= 0.5 and len(best.tour) > reading.graph.n + 1:
-        raise InputError(f"{len(best.tour)} numbers make no tour as {_ANY_FORM}: give --read-as")
+    # Far too many vertices, or squares strewn over a large board, are some other form.
+    steps, n = len(best.tour), best.problem.n
+    is_strewn = best.written.notation == "coordinates" and not reading.problem and 8 < steps < n / 4
+    is_odd = steps > n + 1 if reading.graph else is_strewn
+    if is_odd and best.written.share <= 0.5 and not reading.options.read_as:
+        raise InputError(f"these numbers make no tour as {_ANY_FORM}: say which with --read-as")
     # Steps and edges are told apart by their number, and successors are as many as the steps.
     rivals = (
         v for v in others if (v.written.form == "successors") != (best.written.form == "successors")

@@ -95,6 +95,8 @@ UNDIRECTED = [
     *(f"Road map\nsource{gap}target\n" + each(f"{{u}}{gap}{{v}}") for gap in " ,;"),
     "source,target,note\n" + each("{u},{v},a;b;c").replace("a;b;c", '"two\nlines"', 1),
     repr(PAIRS),
+    json.dumps(PAIRS).translate(str.maketrans("[]", "{}")),
+    json.dumps([{"from": u, "to": v} for u, v in PAIRS]),
     json.dumps(PAIRS, indent=1),
     json.dumps({"n": 5, "edges": PAIRS}),
     json.dumps([[u, v, 7] for u, v in PAIRS]),
@@ -203,6 +205,9 @@ def test_a_csv_file_has_one_separator():
     rows = "Smith; J.,Lee\nLee,Kim\nKim,Park"
     for text in (rows, f"source,target\n{rows}", f"Our friends\nsource,target\n{rows}"):
         assert set(read(text).layout.names) == {"Smith; J.", "Lee", "Kim", "Park"}
+    assert read("Ng; J.,Lee\nLee,Kim; K.\nKim; K.,Ng; J.").n == 3
+    with pytest.raises(InputError, match="quote left open"):
+        read('a,b\nb,"c\nc,a')
 
 
 def adjacency_texts(graph, first, gap):
@@ -238,7 +243,7 @@ def adjacency_texts(graph, first, gap):
     )
     yield "matrix", lines([[entry * 2.5 for entry in row] for row in matrix])
     yield "matrix", "\n".join("".join(map(str, row)) for row in matrix)
-    yield "matrix", json.dumps({"matrix": matrix})
+    yield "matrix", json.dumps({"name": "g", "matrix": matrix})
     yield "matrix", "int g[N][N] = " + repr(matrix).translate(str.maketrans("[]", "{}")) + ";"
 
 
@@ -264,7 +269,12 @@ def test_lists_and_matrices_are_read_right_or_refused_with_both_readings():
 
 def test_a_file_of_lists_or_matrices_may_hold_several_graphs():
     triangle = "1: 2 3\n2: 1 3\n3: 1 2\n"
-    for text in (f"{triangle}\n{triangle}", "3 bc,ac,ab\n" * 2, "011\n101\n110\n\n" * 2):
+    for text in (
+        f"{triangle}Girth: 3\n" * 2,
+        "1[2 3] 2[1 3] 3[1 2]\n" * 2,
+        "3 bc,ac,ab\n" * 2,
+        "011\n101\n110\n\n" * 2,
+    ):
         assert [len(problem.graph.edges) for problem in read_all(text)] == [3, 3]
 
 

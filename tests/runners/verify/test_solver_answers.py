@@ -147,6 +147,9 @@ def test_concorde_and_lkh(graph, text, is_legal):
         "Cycle: a -> c -> e -> b -> d -> a",
         "a\nc\ne\nb\nd",
         "a-c-e-b-d-a",
+        "acebd",
+        "The cycle is (a, c, e, b, d).",
+        "1 a c\n2 c e\n3 e b\n4 b d",
         "a-c b-d c-e b-e",
     ],
 )
@@ -289,6 +292,9 @@ def board_texts(cycle, columns, rng):
     yield repr(grid).translate(str.maketrans("[]", "{}"))
     yield "\n".join(f"{v + first} -> {w}" for v, w in enumerate(successors))
     yield "\n".join(f"x[{v + first}] = {w}" for v, w in enumerate(successors))
+    yield str(dict(enumerate(successors.tolist(), first)))
+    yield " ".join(f"{v + first}-{w}" for v, w in enumerate(successors))
+    yield "\n".join(" ".join(str(divmod(v - first, columns)) for v in row) for row in grid)
     yield str(np.where(successors == cycle[0] + first, first - 1, successors).tolist())
     yield str((np.array(cycle) + first).reshape(-1, columns))
     edges = [[divmod(v, columns) for v in edge] for edge in unordered(cycle, rng)]
@@ -319,7 +325,8 @@ def graph_texts(cycle, rng):
     yield "\n".join(f"{v}: {onward[v]}" for v in sorted(onward))
     yield "\n".join(f"{n}\t{u}\t{v}\t{u}-{v}" for n, (u, v) in enumerate(onward.items(), 1))
     yield "\n".join(f"Move {n}: {u} -> {v}" for n, (u, v) in enumerate(onward.items(), 1))
-    yield "\n".join(f"{u} {v}" for u, v in edges)
+    for line in ("{} {}", "e {} {}", "{},{},1"):
+        yield "\n".join(line.format(*ends) for ends in edges)
     for edge in ("{}-{}", "({}, {})", "{{{},{}}}", "UndirectedEdge[{}, {}]", "{} <-> {}"):
         yield "Cycle = [" + joined([edge.format(*ends) for ends in edges], rng) + "]."
 

@@ -165,7 +165,8 @@ def test_the_public_names_are_these():
 def test_the_public_members_exist_and_are_those_in_the_manual(name):
     kind = getattr(models, name, None) or getattr(api, name)
     members = set(PUBLIC_MEMBERS[name].split())
-    set_on_self = re.findall(r"self\.(\w+)(?::.*)? = ", inspect.getsource(kind))
+    ours = [base for base in kind.__mro__ if base.__module__.startswith(("models", "runners"))]
+    set_on_self = re.findall(r"self\.(\w+)(?::.*)? = ", "".join(map(inspect.getsource, ours)))
     assert members <= {*dir(kind), *inspect.get_annotations(kind), *set_on_self}
 
     manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")

@@ -8,6 +8,7 @@ from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
+from models.catalog import built_in_models
 from models.errors import InputError, unknown
 from models.model.gc_pause import collector_paused
 from models.model.solving import Status
@@ -143,9 +144,9 @@ def check_metric(name: str, plans: Sequence[Plan]) -> None:
     with suppress(InputError):
         find_metric(name, ())
         return
-    models = [choice.model for plan in plans for choice in plan.choices]
-    declared = [statistic for model in models for statistic in model.statistic_names]
-    if name.lower().replace("-", "_") not in declared and all(model.built_in for model in models):
+    declared = [each for model in built_in_models().values() for each in model.statistic_names]
+    has_own_model = any(not choice.model.built_in for plan in plans for choice in plan.choices)
+    if name.lower().replace("-", "_") not in declared and not has_own_model:
         raise unknown("metric", name, dict.fromkeys([*MEASURED, *declared]))
 
 

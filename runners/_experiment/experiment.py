@@ -74,14 +74,19 @@ class Experiment:
     options: Values = field(default_factory=dict)
 
 
-# What runs if no problem is named. docs/compare.md says what each row shows.
+# What runs if no problem is named. In each repeat, a run needs either under a third of the limit
+# or over three times it, so the table reads the same on a slower or a faster machine.
 FIRST_TABLE = Experiment(
     (
+        # Every model is quick.
         Family(("5x5",), name="open"),
+        # Warnsdorff's rule is stuck, although there is a tour.
         Family(("8x8",), ProblemOptions(start="4,5"), name="open"),
-        Family(("4x4",), name="no tour"),
+        # Backtracking fails too, and each solver succeeds.
         Family(("4x10",), ProblemOptions(start="0,0"), name="open"),
-        Family(("8x8", "18x18"), ProblemOptions(closed=True), name="closed"),
+        Family(("4x4",), name="no tour"),
+        # The encodings part ways as the board grows.
+        Family(("8x8", "16x18"), ProblemOptions(closed=True), name="closed"),
     ),
     options={"repeats": 3, "time_limit": 1.0},
 )

@@ -94,7 +94,7 @@ _MINIMISED = one_of("thing to minimise", *MINIMISED)
 
 
 @dataclass(frozen=True)
-class Option:
+class Keyword:
     """`opposite` is the flag that turns a switch off."""
 
     kind: Kind
@@ -107,71 +107,75 @@ class Option:
 class ProblemKeywords(TypedDict, total=False):
     closed: Annotated[
         bool | None,
-        Option(
+        Keyword(
             SWITCH, "it returns to its start (default: open, but for HCP files)", opposite="open"
         ),
     ]
-    start: Annotated[SquareLike, Option(WORD, "a1, or ROW,COL from the top left", "SQUARE")]
-    end: Annotated[SquareLike, Option(WORD, "the last square", "SQUARE")]
-    one_based: Annotated[bool, Option(SWITCH, "ROW,COL counts from 1, not 0", default=False)]
+    start: Annotated[SquareLike, Keyword(WORD, "a1, or ROW,COL from the top left", "SQUARE")]
+    end: Annotated[SquareLike, Keyword(WORD, "the last square", "SQUARE")]
+    one_based: Annotated[bool, Keyword(SWITCH, "ROW,COL counts from 1, not 0", default=False)]
     piece: Annotated[
-        PieceLike, Option(TEXT, "knight, camel, zebra, giraffe, antelope, or a leap A,B")
+        PieceLike, Keyword(TEXT, "knight, camel, zebra, giraffe, antelope, or a leap A,B")
     ]
-    hole: Annotated[str | None, Option(TEXT, "the characters that mean a hole", "CHARS")]
-    symmetry: Annotated[str | None, Option(_SYMMETRY, f"of the moves: {_SYMMETRY.words}", "MAP")]
-    uncrossed: Annotated[bool | None, Option(SWITCH, "no two moves cross")]
-    minimise: Annotated[str | None, Option(_MINIMISED, _MINIMISED.words, "WHAT")]
-    minimize: Annotated[str | None, Option(_MINIMISED, "the same as --minimise", "WHAT")]
-    longest: Annotated[bool | None, Option(SWITCH, "squares may be left out; make the most moves")]
-    directed: Annotated[bool, Option(SWITCH, "a graph file's edges are arcs", default=False)]
-    read_as: Annotated[str | None, Option(TEXT, "the format of a file that fits several", "FORMAT")]
+    hole: Annotated[str | None, Keyword(TEXT, "the characters that mean a hole", "CHARS")]
+    symmetry: Annotated[str | None, Keyword(_SYMMETRY, f"of the moves: {_SYMMETRY.words}", "MAP")]
+    uncrossed: Annotated[bool | None, Keyword(SWITCH, "no two moves cross")]
+    minimise: Annotated[str | None, Keyword(_MINIMISED, _MINIMISED.words, "WHAT")]
+    minimize: Annotated[str | None, Keyword(_MINIMISED, "the same as --minimise", "WHAT")]
+    longest: Annotated[bool | None, Keyword(SWITCH, "squares may be left out; make the most moves")]
+    directed: Annotated[bool, Keyword(SWITCH, "a graph file's edges are arcs", default=False)]
+    read_as: Annotated[
+        str | None, Keyword(TEXT, "the format of a file that fits several", "FORMAT")
+    ]
 
 
 class RunKeywords(TypedDict, total=False):
-    time_limit: Annotated[float | None, Option(POSITIVE, "building included", "SECONDS")]
-    memory_limit: Annotated[float | None, Option(POSITIVE, "default: half of the machine's", "MB")]
-    seed: Annotated[int, Option(whole(0, MAX_SEED), "of the model and the numbering", "N", 0)]
+    time_limit: Annotated[float | None, Keyword(POSITIVE, "building included", "SECONDS")]
+    memory_limit: Annotated[float | None, Keyword(POSITIVE, "default: half of the machine's", "MB")]
+    seed: Annotated[int, Keyword(whole(0, MAX_SEED), "of the model and the numbering", "N", 0)]
     presolve: Annotated[
         bool,
-        Option(SWITCH, "quick tests for 'no tour' first", default=True, opposite="no-presolve"),
+        Keyword(SWITCH, "quick tests for 'no tour' first", default=True, opposite="no-presolve"),
     ]
 
 
 class RerunKeywords(TypedDict, total=False):
     repeat: Annotated[
         int,
-        Option(whole(0, MAX_SEED), "the numbering and seed of that repeat of a comparison", "N", 0),
+        Keyword(
+            whole(0, MAX_SEED), "the numbering and seed of that repeat of a comparison", "N", 0
+        ),
     ]
 
 
 class StartKeywords(TypedDict, total=False):
     random_starts: Annotated[
-        int | None, Option(whole(1), "N different starts on each problem, for every model", "N")
+        int | None, Keyword(whole(1), "N different starts on each problem, for every model", "N")
     ]
-    all_starts: Annotated[bool, Option(SWITCH, "every start", default=False)]
+    all_starts: Annotated[bool, Keyword(SWITCH, "every start", default=False)]
 
 
 class ExperimentKeywords(TypedDict, total=False):
-    repeats: Annotated[int, Option(whole(1), "on renumbered vertices", "N", 1)]
-    jobs: Annotated[int | None, Option(whole(1, 1024), "runs at once (default: 1)", "N")]
+    repeats: Annotated[int, Keyword(whole(1), "on renumbered vertices", "N", 1)]
+    jobs: Annotated[int | None, Keyword(whole(1, 1024), "runs at once (default: 1)", "N")]
     clock: Annotated[
-        str, Option(one_of("clock", "wall", "cpu"), "for limit and tables", "wall|cpu", "wall")
+        str, Keyword(one_of("clock", "wall", "cpu"), "for limit and tables", "wall|cpu", "wall")
     ]
     skip_after: Annotated[
         int | None,
-        Option(whole(1), "after timeouts on N problems of a family, skip the larger ones", "N"),
+        Keyword(whole(1), "after timeouts on N problems of a family, skip the larger ones", "N"),
     ]
     certify: Annotated[
         bool | None,
-        Option(
+        Keyword(
             SWITCH,
             "seek a certificate for each 'no tour' (default: until three in a row have failed)",
             opposite="no-certify",
         ),
     ]
-    full: Annotated[bool, Option(SWITCH, "the report with its appendix", default=False)]
+    full: Annotated[bool, Keyword(SWITCH, "the report with its appendix", default=False)]
     explain: Annotated[
-        bool, Option(SWITCH, "the report says why, as runners.explain does", default=False)
+        bool, Keyword(SWITCH, "the report says why, as runners.explain does", default=False)
     ]
 
 
@@ -188,12 +192,12 @@ class CompareKeywords(CountKeywords, StartKeywords, ExperimentKeywords):
 
 
 class _LimitKeywords(TypedDict, total=False):
-    time_limit: Annotated[float | None, Option(POSITIVE, "in seconds")]
-    memory_limit: Annotated[float | None, Option(POSITIVE, "in MB")]
+    time_limit: Annotated[float | None, Keyword(POSITIVE, "in seconds")]
+    memory_limit: Annotated[float | None, Keyword(POSITIVE, "in MB")]
 
 
 class CheckKeywords(_LimitKeywords, total=False):
-    seed: Annotated[int, Option(whole(0, MAX_SEED), "of the cases and the model", default=0)]
+    seed: Annotated[int, Keyword(whole(0, MAX_SEED), "of the cases and the model", default=0)]
 
 
 class CertifyKeywords(ProblemKeywords, _LimitKeywords):
@@ -201,14 +205,14 @@ class CertifyKeywords(ProblemKeywords, _LimitKeywords):
 
 
 class FormulaKeywords(ProblemKeywords, CheckKeywords, total=False):
-    repeat: Annotated[int | None, Option(whole(0, MAX_SEED), "as for export")]
+    repeat: Annotated[int | None, Keyword(whole(0, MAX_SEED), "as for export")]
 
 
 # A comparison must end, and must time the model and not presolve.
 COMPARISON_DEFAULTS: Values = {"time_limit": 10.0, "presolve": False}
 
 
-def options_in(*groups: type) -> dict[str, Option]:
+def options_in(*groups: type) -> dict[str, Keyword]:
     hints = (hint for group in groups for hint in group.__annotations__.items())
     return {name: hint.__metadata__[0] for name, hint in hints}
 

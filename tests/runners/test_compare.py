@@ -3,6 +3,7 @@ import io
 import signal
 import subprocess
 import sys
+from collections import defaultdict
 
 import numpy as np
 import psutil
@@ -16,9 +17,9 @@ from runners import api
 from runners import compare as compare_module
 from runners._experiment import comparing
 from runners._experiment.campaign import Meter
-from runners._experiment.experiment import FIRST_TABLE, Experiment, Family
+from runners._experiment.experiment import Experiment, Family
 from runners._experiment.plan import Plan
-from tests.oracle import board, checked_outcome
+from tests.oracle import board
 from tests.watching import MISBEHAVING, is_gone, stored_lines, wait_until
 
 CONTRACT_KEYS = {"format", "problem", "model", "repeat", "status", "seconds", "build_seconds"}
@@ -62,17 +63,20 @@ def test_a_report_that_cannot_be_written_is_no_bad_input(tmp_path, monkeypatch):
     assert len(stored_lines(tmp_path)) == 1
 
 
-def test_the_default_problems_teach_what_they_should():
-    problems = {row.problem: problem for row, problem in Plan(FIRST_TABLE).rows}
-    assert {"8x8 open", "8x8 closed"} <= problems.keys()
-    answers = {
-        (
-            problem.start is not None,
-            *(checked_outcome(problem, m).status for m in ("warnsdorff", "sat-lazy")),
-        )
-        for problem in problems.values()
+def test_the_default_problems_teach_what_they_should_in_every_repeat():
+    """A budget of nodes stands for the time limit, and is the same everywhere."""
+    models = ["warnsdorff", "backtracking:max-nodes=40000", "sat-cuts"]
+    statuses = defaultdict(list)
+    for run in api.compare(models=models, time_limit=60).runs:
+        statuses[run["problem"]].append(run["status"])
+    assert statuses == {
+        "5x5 open": ["found", "found", "found"] * 3,
+        "8x8 open from 4,5": ["gave-up", "found", "found"] * 3,
+        "4x10 open from 0,0": ["gave-up", "gave-up", "found"] * 3,
+        "4x4 open": ["gave-up", "infeasible", "infeasible"] * 3,
+        "8x8 closed": ["gave-up", "found", "found"] * 3,
+        "16x18 closed": ["gave-up", "gave-up", "found"] * 3,
     }
-    assert {(True, "gave-up", "found"), (False, "gave-up", "infeasible")} <= answers
 
 
 @pytest.mark.parametrize("liar", ["denies", "walks", "dies"])

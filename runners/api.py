@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
-from models.catalog import with_more_options
+from models.catalog import DEFAULT_MODELS, with_more_options
 from models.errors import InputError
 from models.model.choice import Choice
 from models.model.declaration import Wanted
@@ -32,7 +32,9 @@ from runners._api.results import (
 )
 from runners._experiment import comparing
 from runners._experiment.experiment import experiments_from
-from runners._experiment.plan import Plan
+from runners._experiment.plan import choices_of
+from runners._explain import explaining
+from runners._explain.explaining import Explanation
 from runners._isolation.isolator import Isolator
 from runners._report.grid import Grid
 from runners._run.options import (
@@ -41,6 +43,7 @@ from runners._run.options import (
     CheckKeywords,
     CompareKeywords,
     CountKeywords,
+    ExplainKeywords,
     FormulaKeywords,
     ProblemKeywords,
     SolveKeywords,
@@ -57,11 +60,13 @@ __all__ = [
     "Check",
     "Comparison",
     "Count",
+    "Explanation",
     "Verification",
     "certify",
     "check",
     "compare",
     "count",
+    "explain",
     "formula",
     "load",
     "solve",
@@ -108,7 +113,7 @@ def _search(problem: ProblemLike, model: ModelLike, options: CountKeywords) -> S
 @with_keywords(CompareKeywords, fill_in=False, **COMPARISON_DEFAULTS, jobs=1)
 def compare(
     problems: ProblemLike | Iterable[ProblemLike] | Mapping[str, ProblemLike] | None = None,
-    models: ModelLike | Iterable[ModelLike] | None = None,
+    models: ModelLike | Iterable[ModelLike] = DEFAULT_MODELS,
     *,
     experiment: str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -132,14 +137,13 @@ def compare(
     named = (
         () if problems is None else inputs.problems_from(problems, problem_options_from(options))
     )
-    chosen = () if models is None else inputs.models_from(models)
-    plans = list(map(Plan, experiments_from(named, chosen, options, file)))
-    comparing.check_metric(metric, plans)
+    chosen = () if models is DEFAULT_MODELS else inputs.models_from(models)
+    experiments = experiments_from(named, chosen, options, file)
     if dry_run:
-        print(comparing.dry_run(plans, folder, statuses))
+        print(comparing.dry_run(experiments, folder, statuses, metric))
         return Comparison(Grid(judge([])))
     grid, metric = comparing.run_comparison(
-        plans,
+        experiments,
         folder,
         experiment=file,
         scheduler=scheduler,
@@ -205,6 +209,22 @@ def certify(
     return Certificate(
         attempt.certified, attempt.detail, None if folder is None else attempt.folder
     )
+
+
+@with_keywords(ExplainKeywords)
+def explain(
+    problems: ProblemLike | Iterable[ProblemLike] = "5x5",
+    models: ModelLike | Iterable[ModelLike] = explaining.DEFAULT_MODELS,
+    **options: Unpack[ExplainKeywords],
+) -> Explanation:
+    """The constraint families of each encoding, and its strength under unit propagation."""
+    asked = inputs.loaded_problems(problems, problem_options_from(options))
+    choices = choices_of(inputs.models_from(models))
+    limits = run_settings_from(options).limits
+    with Isolator() as isolator:
+        return explaining.explain_all(
+            isolator, asked, choices, limits, options["seed"], options["one_based"]
+        )
 
 
 @with_keywords(FormulaKeywords)

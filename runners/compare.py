@@ -10,9 +10,8 @@ from models.catalog import DEFAULT_MODELS
 from models.errors import unknown
 from runners._cli.arguments import add_options, add_problem_options, add_run_options, folder_path
 from runners._cli.command import Parser, run_command
-from runners._experiment.comparing import check_metric, dry_run, run_comparison, statuses_in
+from runners._experiment.comparing import dry_run, run_comparison, statuses_in
 from runners._experiment.experiment import SETTINGS, experiments_from
-from runners._experiment.plan import Plan
 from runners._isolation.isolator import start_method
 from runners._report.contents import STYLES, grid_text, summary_text
 from runners._report.grid import Grid
@@ -83,16 +82,13 @@ def _main() -> int:
     start_method()
     retry = statuses_in(arguments.retry or ())
     given = {name: value for name, value in vars(arguments).items() if value is not None}
-    stated = experiments_from(
-        arguments.problems, arguments.models or (), given, arguments.experiment
-    )
-    plans = list(map(Plan, stated))
-    check_metric(arguments.metric, plans)
+    models = arguments.models or ()
+    experiments = experiments_from(arguments.problems, models, given, arguments.experiment)
     if arguments.dry_run:
-        show(dry_run(plans, arguments.out, retry))
+        show(dry_run(experiments, arguments.out, retry, arguments.metric))
         return Exit.YES
     grid, _ = run_comparison(
-        plans,
+        experiments,
         arguments.out,
         experiment=arguments.experiment,
         scheduler=arguments.scheduler,

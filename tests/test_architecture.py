@@ -55,13 +55,14 @@ PUBLIC_MEMBERS = {
     "Answer": "best bound history peak_mb reason seconds statistics status tour tours value walk",
     "Count": "checked complete convention count counted_by reason status",
     "Comparison": "agreed plots runs table",
+    "Explanation": "plots records table",
     "Verification": "closed fault legal verdicts",
     "Check": "failed passed",
     "Certificate": "certified folder reason",
 }
 PUBLIC_FUNCTIONS = (
     "cnf_model cpsat_model mip_model tour_model "
-    "certify check compare count formula load solve verify with_options"
+    "certify check compare count explain formula load solve verify with_options"
 )
 PUBLIC_EXCEPTIONS = "GaveUp InputError Unsupported"
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from models.catalog import choose_declared, choose_model
 from models.errors import InputError
-from models.formats.loading import ProblemOptions, load_problems, with_options
+from models.formats.loading import ProblemOptions, count_problems, load_problems, with_options
 from models.formats.source import from_networkx
 from models.formats.text_files import errors_in
 from models.model.choice import Choice, being_loaded
@@ -60,14 +60,24 @@ def problems_from(given: Any, options: ProblemOptions) -> list[str | Problem]:
     return [item if isinstance(item, Problem) else str(item) for item in items]
 
 
-def problem_from(given: object, options: ProblemOptions) -> Problem:
+def loaded_problems(given: object, options: ProblemOptions) -> list[Problem]:
     problems = []
     for item in problems_from(given, options):
-        problems += (
-            load_problems(item, options) if isinstance(item, str) else [with_options(item, options)]
-        )
+        if isinstance(item, str):
+            problems += load_problems(item, options)
+        else:
+            problems.append(with_options(item, options))
+    return problems
+
+
+def problem_from(given: object, options: ProblemOptions) -> Problem:
+    # Counting builds no board.
+    count = count_problems(given, options) if isinstance(given, str) else 1
+    problems = loaded_problems(given, options) if count == 1 else []
     if len(problems) != 1:
-        raise InputError(f"{given} stands for {len(problems)} problems, and one is needed here")
+        raise InputError(
+            f"{given} stands for {len(problems) or count} problems, and one is needed here"
+        )
     return problems[0]
 
 

@@ -139,17 +139,16 @@ class Comparison(Printed):
             for record in verdict.records
         ]
 
-    def table(self, format: str | None = None, metric: str | None = None) -> str:
+    def table(self, format: str = "text", metric: str | None = None) -> str:
         """What `compare` prints with this `--format` and `--metric`."""
-        style = table_style(format or self._format)
-        return grid_text(self._grid, style, metric or self._metric).rstrip("\n")
+        return grid_text(self._grid, table_style(format), metric or self._metric).rstrip("\n")
 
     def plots(self, metric: str | None = None) -> "dict[str, Figure]":
         """The report's plots by name, as Matplotlib figures."""
         return report_figures(self._grid, metric or self._metric)
 
     def __str__(self) -> str:
-        return self.table()
+        return self.table(self._format)
 
     def _repr_markdown_(self) -> str:
         return self.table("markdown")

@@ -1,4 +1,4 @@
-"""A comparison from its plans to its report. `compare` comes here, as a command and from Python."""
+"""A comparison from the experiment to the report, for the command and for `runners.api`."""
 
 import hashlib
 import math
@@ -15,21 +15,26 @@ from models.model.solving import Status
 from runners._experiment.archive import EXPERIMENT, Archive
 from runners._experiment.campaign import Campaign, time_in_words
 from runners._experiment.certifying import certify_infeasible, check_certificate_folders
+from runners._experiment.experiment import Experiment
 from runners._experiment.plan import Plan
 from runners._experiment.workers import LocalWorkers, Workers
+from runners._explain.explaining import explain_all, named_parts
+from runners._isolation.isolator import Isolator
 from runners._report.folder import check_report_folder, write_report
 from runners._report.grid import MEASURED, TIME, Grid, find_metric
 from runners._report.parts import Sections
-from runners._run.options import one_of
+from runners._run.options import COMPARISON_DEFAULTS, one_of
 from runners._store.current_runs import Selection
 from runners._store.record import Record
 from runners._store.request import RunKey, column_key, row_key, without_prefix
 from runners._store.store import Store, check_store_folder, new_folder, open_store
 from runners._terminal.messages import counted, say
 
+_MOST_EXPLAINED = 3
+
 
 def run_comparison(
-    plans: Sequence[Plan],
+    experiments: Sequence[Experiment],
     out: Path | None,
     *,
     experiment: str | None = None,
@@ -45,8 +50,11 @@ def run_comparison(
     The result is the table and its metric, which `present` gets before the report is written. With
     neither `out` nor a report, nothing is written.
     """
+    plans = list(map(Plan, experiments))
+    _check_metric(metric, plans)
     full = any(plan.options.get("full") for plan in plans)
-    report = report or full or any(plan.options.get("explain") for plan in plans)
+    explained = next((plan for plan in reversed(plans) if plan.options.get("explain")), None)
+    report = report or full or explained is not None
     with ExitStack() as stack:
         workers = [stack.enter_context(closing(_workers(plan, scheduler))) for plan in plans]
         if out is None and report:
@@ -58,7 +66,8 @@ def run_comparison(
             for plan in plans:
                 check_certificate_folders(plan, out)
             if report and out.is_dir():
-                check_report_folder(out / "report", full)
+                more = named_parts(_MOST_EXPLAINED) if explained else []
+                check_report_folder(out / "report", full, more)
         store = stack.enter_context(open_store(out))
         if show_progress:
             _announce(plans, out, archive)
@@ -78,7 +87,8 @@ def run_comparison(
             whole = Grid(store.judge(selection.records), earlier=selection.earlier)
             if whole.verdict.exit_status and not grid.verdict.exit_status:
                 say(f"warning: counting the other runs in {out}, some run is wrong or crashed")
-            _write_report(whole, out, metric, full, _explanation(plans))
+            sections = _explanation(explained, show_progress) if explained else {}
+            _write_report(whole, out, metric, full, sections)
     return grid, metric
 
 
@@ -139,7 +149,7 @@ def statuses_in(lists: Sequence[str]) -> list[Status]:
 # Before the runs
 
 
-def check_metric(name: str, plans: Sequence[Plan]) -> None:
+def _check_metric(name: str, plans: Sequence[Plan]) -> None:
     """Refuses a `--metric` that no run can record. A user's own model may record any."""
     with suppress(InputError):
         find_metric(name, ())
@@ -159,7 +169,7 @@ def _announce(plans: Sequence[Plan], out: Path | None, archive: Archive | None) 
 def _outline(plans: Sequence[Plan]) -> str:
     products = []
     for plan in plans:
-        factors = [counted(len(plan.problems), "problem"), counted(len(plan.choices), "model")]
+        factors = [counted(plan.problem_count, "problem"), counted(len(plan.choices), "model")]
         if len(plan.seeds) > 1:
             factors.append(counted(len(plan.seeds), "seed"))
         if plan.repeats > 1:
@@ -168,9 +178,13 @@ def _outline(plans: Sequence[Plan]) -> str:
     return f"{counted(sum(plan.run_count for plan in plans), 'run')}: {' + '.join(products)}"
 
 
-def dry_run(plans: Sequence[Plan], out: Path | None, retry: Collection[Status]) -> str:
+def dry_run(
+    experiments: Sequence[Experiment], out: Path | None, retry: Collection[Status], metric: str
+) -> str:
     """How many runs there are, and the longest that they can take. It writes nothing."""
     store = Store(out)
+    plans = [Plan(experiment, only_count=not store.attempts) for experiment in experiments]
+    _check_metric(metric, plans)
     stored = [_count_stored(plan, plans, store, retry) for plan in plans]
     lines = [_outline(plans)]
     if sum(stored):
@@ -222,8 +236,17 @@ def _earlier_of(records: Sequence[Record], selection: Selection) -> dict[str, li
     }
 
 
-def _explanation(plans: Sequence[Plan]) -> Sections:
-    return {}
+def _explanation(plan: Plan, show_progress: bool) -> Sections:
+    """On the smallest problems, where the strength of an encoding can be counted."""
+    problems = sorted((problem for _, problem in plan.rows), key=lambda problem: problem.n)
+    del problems[_MOST_EXPLAINED:]
+    if show_progress:
+        say(f"explaining {'; '.join(problem.title(plan.one_based) for problem in problems)}")
+    seconds = max(plan.limits.seconds or 0, COMPARISON_DEFAULTS["time_limit"])
+    limits = replace(plan.limits, seconds=seconds)
+    with Isolator() as isolator:
+        seed = plan.seeds[0]
+        return explain_all(isolator, problems, plan.choices, limits, seed, plan.one_based).sections
 
 
 @collector_paused()

@@ -18,7 +18,7 @@ import numpy as np
 
 from models.catalog import choose_model, choose_models, with_distinct_labels
 from models.errors import InputError
-from models.formats.loading import load_problems, with_options
+from models.formats.loading import count_problems, load_problems, with_options
 from models.formats.text_files import errors_in
 from models.model.choice import Choice
 from models.model.command import command_words, files_named_by
@@ -41,6 +41,9 @@ from runners._store.request import (
 )
 
 MAX_RUNS = 1_000_000
+_LONG_SERIES = 20
+# In place of a file, for a problem that came from Python or from standard input.
+IN_MEMORY = "-"
 
 Row = tuple[ProblemEntry, Problem]
 
@@ -81,9 +84,10 @@ class Plan:
 
     Making one reads the problems and the models, and raises whatever is wrong with them.
     `loaded` has each PROBLEM with its family, and the problems that it stands for with their files.
+    With `only_count`, long series of generated problems are counted and not built.
     """
 
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, experiment: Experiment, only_count: bool = False) -> None:
         self.options: dict[str, Any] = {**COMPARISON_DEFAULTS, **experiment.options}
         self.settings = run_settings_from(self.options)
         self.limits = self.settings.limits
@@ -91,12 +95,20 @@ class Plan:
         self.repeats: int = self.options.get("repeats", 1)
         self.one_based: bool = self.options.get("one_based", False)
         self.runs_per_cell = len(self.seeds) * self.repeats
-        self.choices = with_distinct_labels([c for m in experiment.models for c in _choices(m)])
+        self.choices = choices_of(experiment.models)
 
         self.loaded: list[tuple[Family, str, list[tuple[Problem, str]]]] = []
+        self._unbuilt = 0
         rows: list[Row] = []
         for family in experiment.families:
             for given in family.problems:
+                series = _length_of_series(given, family)
+                starts_of_each = len(family.starts) or family.random_starts or 1
+                self._check_size(len(rows) + self._unbuilt + series)
+                if only_count and series > _LONG_SERIES and not family.all_starts:
+                    self._unbuilt += series * starts_of_each
+                    self._check_size(len(rows) + self._unbuilt)
+                    continue
                 problems = _load(given, family)
                 self.loaded.append((family, name_of(given), problems))
                 for problem, file in problems:
@@ -105,12 +117,16 @@ class Plan:
                     rows += self._rows_of(problem, starts, file, family, name_of(given))
         # These still lack their `problem_id`, which takes long on large boards.
         self.problems = _distinct(rows)
-        if not (self.problems and self.choices):
+        if not (self.problem_count and self.choices):
             raise InputError("a comparison needs at least one problem and one model")
 
     @property
+    def problem_count(self) -> int:
+        return len(self.problems) + self._unbuilt
+
+    @property
     def run_count(self) -> int:
-        return len(self.problems) * len(self.choices) * self.runs_per_cell
+        return self.problem_count * len(self.choices) * self.runs_per_cell
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -188,8 +204,14 @@ class Plan:
 
 # Problems
 
-# In place of a file, for a problem that came from Python or from standard input.
-IN_MEMORY = "-"
+
+def _length_of_series(given: str | Problem, family: Family) -> int:
+    """How many problems a PROBLEM such as 5..2000 generates. A file generates none."""
+    if isinstance(given, Problem) or not re.search(r"\d\.\.\d", given):
+        return 0
+    with chdir(family.folder):
+        is_path = os.path.exists(os.path.expanduser(given)) or given in family.sha256
+        return 0 if is_path else count_problems(given, family.options)
 
 
 def _load(given: str | Problem, family: Family) -> list[tuple[Problem, str]]:
@@ -289,6 +311,10 @@ def _prefixed(row: ProblemEntry, prefix: str) -> ProblemEntry:
 
 
 # Models
+
+
+def choices_of(models: Sequence[str | Choice | ListedModel]) -> list[Choice]:
+    return with_distinct_labels([choice for model in models for choice in _choices(model)])
 
 
 def _choices(model: str | Choice | ListedModel) -> list[Choice]:

@@ -175,7 +175,7 @@ class ExperimentKeywords(TypedDict, total=False):
     ]
     full: Annotated[bool, Keyword(SWITCH, "the report with its appendix", default=False)]
     explain: Annotated[
-        bool, Keyword(SWITCH, "the report says why, as runners.explain does", default=False)
+        bool, Keyword(SWITCH, "the report also explains the three smallest problems", default=False)
     ]
 
 
@@ -201,6 +201,10 @@ class CheckKeywords(_LimitKeywords, total=False):
 
 
 class CertifyKeywords(ProblemKeywords, _LimitKeywords):
+    pass
+
+
+class ExplainKeywords(ProblemKeywords, CheckKeywords):
     pass
 
 

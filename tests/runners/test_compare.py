@@ -153,6 +153,14 @@ def test_a_dry_run_digests_only_the_problems_that_may_be_stored(compare, capsys,
     assert digested == [25]
 
 
+def test_a_dry_run_counts_a_long_series_without_building_it(compare, capsys, monkeypatch):
+    monkeypatch.setattr("runners._experiment.plan.load_problems", None)
+    compare("5..2000", "holey:500x500:seed=1..100", "--random-starts", 2, "--dry-run")
+    assert "4,192 problems" in capsys.readouterr().out
+    with pytest.raises(InputError, match="the limit is 1,000,000"):
+        compare("3..1000x3..1000")
+
+
 @pytest.mark.parametrize("name", ["time", "peak-mb", "Nodes", "conflicts", "clauses", "branches"])
 def test_a_metric_that_a_model_declares_is_accepted(compare, name):
     assert compare("8", "--metric", name, "--dry-run") == 0

@@ -158,7 +158,7 @@ def test_a_dry_run_counts_a_long_series_without_building_it(compare, capsys, mon
     compare("5..2000", "holey:500x500:seed=1..100", "--random-starts", 2, "--dry-run")
     assert "4,192 problems" in capsys.readouterr().out
     with pytest.raises(InputError, match="the limit is 1,000,000"):
-        compare("3..1000x3..1000")
+        compare("5..2000", "--repeats", 100)
 
 
 @pytest.mark.parametrize("name", ["time", "peak-mb", "Nodes", "conflicts", "clauses", "branches"])

@@ -25,6 +25,7 @@ from models.model.solving import subject_of, tour_of
 from models.problem.graph import Graph
 from models.problem.problem import QUESTION_CONSTRAINTS, Problem
 from models.search.backtracking import backtracking
+from models.search.belief_propagation import belief_propagation, belief_turns, can_propagate
 from models.search.branch_and_bound import branch_and_bound, improving_turns
 from models.search.frontier import frontier
 from models.search.rotations import rotation_turns, rotations
@@ -45,14 +46,16 @@ _SMALL = 64
 _MOST_VERTICES_TO_PROVE_BEST = 150
 # The work that branch and bound does first. A good tour makes that formula smaller.
 _HEAD_START = 3_000_000
-_NODES_OF_A_TRIAL = 50_000
+_NODES_TO_FIND_ONE = 10_000
+_NODES_TO_FIND_MANY = 50_000
 _TOURS_OF_A_TRIAL = 100
 # Where there are this few, a search has listed the tours before frontier is loaded.
 _FEW_SQUARES = 25
 _FEW_SPARE_EDGES = 14
 # To list, or to count with clues, frontier keeps all its layers, and shows nothing until then.
 _STATES_TO_KEEP = 10_000_000
-_FOR_CLUES = {"branch": "solver"}
+# The work of building sat-position, for each pair of a vertex and a step.
+_BUILDING_POSITIONS = 500
 # The reduction takes these away before a model sees the problem.
 _DIRECTION = frozenset({"directed", "required_moves"})
 
@@ -97,7 +100,7 @@ class _Member:
     def gets_on(self, problem: Problem, wants_all: bool) -> bool:
         """Whether it finds its first tours, or finishes."""
         found, wanted = count(1), _TOURS_OF_A_TRIAL if wants_all else 1
-        nodes = str(problem.n + _NODES_OF_A_TRIAL)
+        nodes = str(problem.n + (_NODES_TO_FIND_MANY if wants_all else _NODES_TO_FIND_ONE))
         with suppress(GaveUp):
             self.search(problem, Run(), lambda tour: next(found) < wanted, max_nodes=nodes)
             return True
@@ -125,7 +128,9 @@ class _Member:
 
 
 def _position_turns(problem: Problem, run: Run) -> Turns:
-    solving, variables = sat_position.prepare(problem, sat_position.resolve(_FOR_CLUES), run)
+    # Building is one long turn, so the others get as much work first.
+    yield _BUILDING_POSITIONS * problem.n**2
+    solving, variables = sat_position.prepare(problem, sat_position.resolve({}), run)
     value = yield from solving.lazy_loop(solving.value_or_cuts, in_turns=True)
     return None if value is None else np.asarray(variables.decode(value))
 
@@ -150,6 +155,10 @@ def _is_worth_a_search(problem: Problem, wants_all: bool) -> bool:
     return problem.n <= _SMALL if wants_all else bool(problem.given_steps)
 
 
+def _is_large_puzzle(problem: Problem, wants_all: bool) -> bool:
+    return bool(problem.given_steps) and problem.n > _SMALL and can_propagate(problem)
+
+
 def _may_be_proved_best(problem: Problem, wants_all: bool) -> bool:
     return problem.has_question and problem.n <= _MOST_VERTICES_TO_PROVE_BEST and not wants_all
 
@@ -172,10 +181,10 @@ _MEMBERS = (
         branch_and_bound, lambda problem, wants_all: problem.has_question, improves=improving_turns
     ),
     _Member(sat_cuts, _may_be_proved_best, improves=_descent_turns, delay=_HEAD_START),
+    _Member(belief_propagation, _is_large_puzzle, is_sure=False, turns=belief_turns),
     _Member(
         sat_position,
         lambda problem, wants_all: bool(problem.given_steps),
-        _FOR_CLUES,
         turns=_position_turns,
     ),
 )

@@ -52,6 +52,8 @@ _TOURS_OF_A_TRIAL = 100
 # Where there are this few, a search has listed the tours before frontier is loaded.
 _FEW_SQUARES = 25
 _FEW_SPARE_EDGES = 14
+# This many clues leave few tours, and they make frontier's states many.
+_SHARE_OF_CLUES = 0.2
 # To list, or to count with clues, frontier keeps all its layers, and shows nothing until then.
 _STATES_TO_KEEP = 10_000_000
 # The work of building sat-position, for each pair of a vertex and a step.
@@ -262,6 +264,8 @@ def _auto(problem: Problem, run: Run) -> Iterator[_Member]:
 
 def _has_few_tours(problem: Problem) -> bool:
     if problem.board and problem.n <= _FEW_SQUARES:
+        return True
+    if len(problem.given_steps) >= _SHARE_OF_CLUES * problem.n:
         return True
     return problem.n <= _SMALL and len(problem.graph.edges) <= problem.n + _FEW_SPARE_EDGES
 

@@ -56,7 +56,7 @@ _WORK = 6
     statistics=("attempts", "iterations"),
 )
 def belief_propagation(
-    problem: Problem, run: Run, attempts: Annotated[int, "after so many, it gives up"] = 20
+    problem: Problem, run: Run, attempts: Annotated[int, "after so many, it gives up"] = 10
 ) -> Ints | None:
     """A heuristic for puzzles: each step settles on the square that most walks visit then.
 

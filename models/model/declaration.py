@@ -104,8 +104,8 @@ class Model(ABC):
     @property
     def abilities(self) -> frozenset[str]:
         """The constraints that it meets. A problem with any other is unsupported before it runs."""
-        declared = self.handles + self.driver_handles + ("given_steps",) * self.given_steps
-        return BASIC_CONSTRAINTS.union(declared)
+        declared = BASIC_CONSTRAINTS.union(self.handles, self.driver_handles)
+        return declared | {"given_steps"} if self.given_steps else declared
 
     def imports_for(self, problem: Problem, wants_all: bool) -> tuple[str, ...]:
         """What to load before the clock starts. A model may need less for some problems."""

@@ -75,8 +75,8 @@ def failure(runs: list[Record]) -> str:
 
 
 def sat_mark(runs: Iterable[Record]) -> str:
-    """The dagger, for runs that are not a SAT solver's work though the model can use one."""
-    kinds = {run.without_sat for run in runs}
+    """The dagger, for answers that are not a SAT solver's work though the model can use one."""
+    kinds = {run.without_sat for run in runs if run.status in ANSWERS or run.value is not None}
     if True not in kinds:
         return ""
     return PARTLY_NO_SAT if False in kinds else NO_SAT

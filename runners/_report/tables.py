@@ -196,7 +196,7 @@ def _solver(column: ModelColumn) -> str:
     first = column.first
     if called := {run.sat_solver for run in column.records()} - {""}:
         return shareable(", ".join(SOLVER_TITLES.get(name, name) for name in sorted(called)))
-    if column.mark:
+    if any(run.without_sat for run in column.records()):
         return _NONE_CALLED
     if first.solver:
         return shareable(first.solver)

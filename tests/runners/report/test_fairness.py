@@ -69,6 +69,11 @@ def test_a_cell_with_some_runs_of_the_solver_has_its_own_mark():
     assert list(csv.reader(comparison_text(records, "csv").splitlines()))[1][-1] == "m (some runs)"
 
 
+def test_a_timeout_while_building_is_no_result_and_has_no_mark():
+    records = [run("p", "m", sat_solver="cadical195"), run("q", "m", "timeout", without_sat=True)]
+    assert not set("†‡") & set(comparison_text(records))
+
+
 def size_note(runs):
     return next(table.note() for table in make_report(runs).tables if table.name == "size")
 

@@ -13,6 +13,8 @@ from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
 
 from runners._report.as_latex import code_point
 from runners._report.fitting import wrap
@@ -21,7 +23,7 @@ from runners._report.parts import COLOURS, BoardPicture, Gallery, Panel, Plot, S
 _MARKERS = "os^Dv*PX<>ph"
 _DASHES = ("-", "--", "-.", ":", (0, (6, 1.5, 1, 1.5, 1, 1.5)))
 _DOUBTED = {"marker": "x", "markeredgecolor": "#d7191c", "markeredgewidth": 1.5, "markersize": 7}
-_STOPPED = {"marker": r"$\uparrow$", "markersize": 8, "markeredgewidth": 0.8}
+_STOPPED = {"marker": "2", "markersize": 9, "markeredgewidth": 1.3}
 _FAINT = {"color": "0.82", "linewidth": 5, "zorder": 1.5}
 _LONGEST_NAME = 160
 _MOST_MARKERS = 20
@@ -159,7 +161,7 @@ def _draw_board(axes: Axes, board: BoardPicture, width: float) -> None:
         for square, mark in board.starts.items():
             shares[square] = np.nan if isinstance(mark, str) else mark
         axes.pcolormesh(*borders, shares, cmap=_SUCCESS, vmin=0, vmax=1, ec="white", lw=unit / 40)
-    for sign, marker in ((0, "x"), ("–", "_"), ("?", "$?$")):
+    for sign, marker in ((0, "x"), ("–", "_"), ("?", _question_mark())):
         if squares := [square for square, mark in board.starts.items() if mark == sign]:
             ys, xs = np.transpose(squares)
             axes.plot(xs, ys, "k", ls="", marker=marker, ms=unit / 2.5, mew=min(unit / 20, 0.9))
@@ -170,3 +172,9 @@ def _draw_board(axes: Axes, board: BoardPicture, width: float) -> None:
         if end:
             axes.plot(end[1], end[0], marker, color=colour, ms=min(max(unit / 2.5, 4), 9))
     axes.set(xticks=[], yticks=[], xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
+
+
+def _question_mark() -> Path:
+    """A marker is placed by its origin, and a letter's is at its corner."""
+    letter = TextPath((0, 0), "?")
+    return Path(letter.vertices - letter.get_extents().get_points().mean(axis=0), letter.codes)

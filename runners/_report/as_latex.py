@@ -86,7 +86,7 @@ def _width(text: str) -> float:
 
 
 # At \footnotesize: A4 with 2 cm margins, the text of llncs, and one column of IEEEtran.
-_A4, _LLNCS, _COLUMN = Page(112, 2.5, _width), Page(74.5, 1.5, _width), Page(62.5, 1.5, _width)
+_A4, _LLNCS, _COLUMN = Page(113, 2, _width), Page(74.5, 1.5, _width), Page(62.5, 1.5, _width)
 _FLOAT_LINES = 38
 # LaTeX holds only so many floats that it has not yet placed.
 _MOST_WAITING_FLOATS = 12

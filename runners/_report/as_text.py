@@ -139,8 +139,9 @@ img { max-width: 100%; width: 48em }
 </style>"""
 _FRAME = 'style="border-collapse:collapse;border-top:2px solid #000;border-bottom:2px solid #000"'
 _RULE = 'style="border-bottom:1px solid #000"'
+_LONGEST_UNBROKEN_CELL = 30
 # Spaces as wide as a digit and as a comma.
-_BLANKS = str.maketrans({"0": "\u2007", "<": "\u2007", ",": "\u2008"})
+_BLANKS = str.maketrans({"0": "\u2007", "<": "\u2007", ",": "\u2008", "(": "\u2008"})
 
 
 def html_document(title: str, sections: Sections, files: Mapping[str, bytes]) -> str:
@@ -162,17 +163,14 @@ def _html_part(part: Part, files: Mapping[str, bytes]) -> str:
 
 
 def _html_table(table: Table) -> str:
-    subheads = [f"<small>{html.escape(text)}</small>" for text in table.subheads]
-    head = "".join(
-        "<tr>"
-        + "".join(f'<{tag} align="left" valign="{side}" {style}>{text}</{tag}>' for text in texts)
-        + "</tr>"
-        for tag, side, style, texts in [
-            ("th", "bottom", "" if subheads else _RULE, list(map(html.escape, table.headers))),
-            ("td", "top", _RULE, subheads),
-        ]
-        if texts
+    style = "" if table.subheads else f" {_RULE}"
+    headings = (
+        f'<th align="left" valign="bottom"{style}>{html.escape(t)}</th>' for t in table.headers
     )
+    head = f"<tr>{''.join(headings)}</tr>"
+    if table.subheads:
+        below = (f"<td nowrap {_RULE}><small>{html.escape(t)}</small></td>" for t in table.subheads)
+        head += f"\n<tr>{''.join(below)}</tr>"
     columns = map(_html_column, zip(*table.rows, strict=True), table.sides)
     body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
     note = "<br>\n".join(map(html.escape, filter(None, [table.note(), *table.items])))
@@ -189,10 +187,10 @@ def _html_column(column: tuple[Cell, ...], side: str) -> list[str]:
         text = f"<b>{html.escape(cell.text)}</b>" if cell.best else html.escape(cell.text)
         if cell.detail:
             text += f" <small>{html.escape(cell.detail)}</small>"
-        if side == "left":
-            cells.append(f"<td>{text}</td>")
-        else:
-            cells.append(f"<td nowrap>{before.translate(_BLANKS)}{text}</td>")
+        if side == "right":
+            text = before.translate(_BLANKS) + text
+        is_prose = side == "left" and len(cell.text) > _LONGEST_UNBROKEN_CELL
+        cells.append(f"<td>{text}</td>" if is_prose else f"<td nowrap>{text}</td>")
     return cells
 
 

@@ -5,6 +5,7 @@ A new table is one more line in `make_report`.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -190,13 +191,11 @@ def _closing_sentences(grid: Grid, metric: Metric) -> list[str]:
 
 
 def _repeat_commands(grid: Grid) -> list[str]:
-    lines = []
+    """A heading and a line for each cell that is wrong or an error; or nothing."""
+    commands = []
     for column in grid.columns:
         runs = prose.faulty_runs(column, Status.ERROR) | prose.faulty_runs(column, Status.WRONG)
-        for row, run in list(runs.items())[:_MOST_COMMANDS_OF_A_MODEL]:
-            if command := command_of(run):
-                lines += [
-                    text_paragraph(f"To repeat {column.label} on {row.title}:"),
-                    f"  {command}",
-                ]
-    return lines
+        commands += islice(filter(None, map(command_of, runs.values())), _MOST_COMMANDS_OF_A_MODEL)
+    if not commands:
+        return []
+    return ["To repeat a faulty run:", *(f"  {command}" for command in commands)]

@@ -13,7 +13,7 @@ Measure = Callable[[str], float]
 # A line may end at a space, or between a model's options. In a cell, it may end at a hyphen too.
 _BREAKS = re.compile(r"( +)|(?<=:)")
 _BREAKS_IN_A_CELL = re.compile(rf"{_BREAKS.pattern}|(?<=[a-z]{{3}}-)(?=[a-z]{{3}})")
-_NUMBER = re.compile(r"(<?\d[\d,]*)(\.\d+)?%?([– ].*)?")
+_NUMBER = re.compile(r"([(<]?\d[\d,]*)(\.\d+)?[%)]?([– ].*)?")
 # The widths at which a name on the left and a heading on the right are wrapped, in turn.
 _WRAPS = ((70, 40), (56, 24), (44, 16), (36, 14), (28, 14), (28, 8), (20, 8), (14, 6))
 _LONGEST_UNBROKEN_WORD = 18

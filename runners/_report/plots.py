@@ -182,10 +182,12 @@ def scatter_plot(medians: Medians, baseline: ModelColumn | None) -> Plot:
     rival = min((column for column in medians.of if column is not first), key=weakness)
     pair = first, rival
     rows = [row for row in medians.of[first] if row in medians.of[rival]]
-    if len(rows) < 2 or not medians.differ(pair):
+    if not medians.differ(pair):
         return Plot("scatter")
     low, high = medians.span(pair)
     xs, ys = (medians.of[column] | medians.budgets[column] for column in pair)
+    if len({(xs[row], ys[row]) for row in rows}) < 2:
+        return Plot("scatter")
     stopped = medians.budgets[first].keys() | medians.budgets[rival].keys()
     kinds = grouped(rows, lambda row: _USED_UP if row in stopped else _KINDS[row.finding.has_tour])
     doubted = first.was_wrong or rival.was_wrong
@@ -236,7 +238,7 @@ def scaling_plot(medians: Medians) -> Plot:
     top = high * lane ** (len(failing) + 1)
     ticks = log_ticks(low, high)
     if failing:
-        ticks[math.sqrt(high * top)] = "unsolved"
+        ticks = log_ticks(low, high / (high / low) ** 0.05) | {math.sqrt(high * top): "unsolved"}
         sentences.append("Sizes that a model did not solve are in a grey band at the top.")
     y = Axis(medians.metric.title, low, top, ticks)
     panels = []

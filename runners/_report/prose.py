@@ -119,12 +119,18 @@ def findings(grid: Grid, metric: Metric, baseline: ModelColumn | None) -> list[s
 
 def _who_solved_most(grid: Grid, columns: list[ModelColumn], rows: list[ProblemRow]) -> str:
     by_count = grouped(columns, lambda column: len(column.solved.intersection(rows)))
-    counts = [
-        f"{count:,} by {joined(column.label for column in by_count[count])}"
+    words = {0: "none", len(rows): "all"}
+    (most, leaders), *others = (
+        (words.get(count, f"{count:,}"), joined(column.label for column in by_count[count]))
         for count in sorted(by_count, reverse=True)
-    ]
-    which = "" if rows == grid.rows else " that every model was run on"
-    sentence = f"Problems solved, of {len(rows):,}{which}: {listed(counts, 8, '; ')}."
+    )
+    if len(rows) == 1:
+        sentence = f"{rows[0].title} was solved by {leaders if most == 'all' else 'no model'}."
+    else:
+        which = "" if rows == grid.rows else " that every model was run on"
+        counts = [f"{most} {'was' if most == '1' else 'were'} solved by {leaders}"]
+        counts += [f"{count} by {names}" for count, names in others]
+        sentence = f"Of the {len(rows):,} problems{which}, {listed(counts, 8, '; ')}."
     if wrong := [column.label for column in grid.columns if column.was_wrong]:
         sentence += f" Left out for a wrong answer: {joined(wrong)}."
     return sentence

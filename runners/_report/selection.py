@@ -66,10 +66,10 @@ def _select_problems(records: list[Record], patterns: Sequence[str]) -> list[Rec
 
 
 def find_baseline(grid: Grid, word: str | None, metric: Metric) -> ModelColumn | None:
-    """By default, the first exact model that recorded the metric and gave no wrong answer."""
+    """By default, the first exact model that has figures of this metric, and no wrong answer."""
     if word is None:
         able = [column for column in grid.exact if column.has(metric)]
-        return min(able, key=lambda column: column.was_wrong, default=None)
+        return min(able, key=lambda column: (column.was_wrong, not column.solved), default=None)
     named = (
         [c for c in grid.columns if c.label == word]
         or [c for c in grid.columns if word in (c.first.label, c.first.model)]

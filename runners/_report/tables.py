@@ -173,7 +173,7 @@ def _legend(grid: Grid, rows: list[list[Cell]], metric: Metric) -> list[str]:
         what = "CPU times in seconds" if metric.clock == "cpu" else "Times in seconds"
     counts = {len(runs) for column in grid.columns for runs in column.cells.values()}
     if counts == {1}:
-        notes = [f"{what}, from one run each: too few to say which is best."]
+        notes = [f"{what}, from one run each, so no best is marked."]
     else:
         notes = [f"{what}, the median of {counts.pop() if len(counts) == 1 else 'the'} repeats."]
     notes += [note for sign, note in _SIGNS.items() if re.search(sign, details)]
@@ -194,14 +194,14 @@ _NODES = Metric("nodes")
 def _solver(column: ModelColumn) -> str:
     """A SAT solver is named only if it ran."""
     first = column.first
+    if first.program:
+        return "outside program"
     if called := {run.sat_solver for run in column.records()} - {""}:
         return shareable(", ".join(SOLVER_TITLES.get(name, name) for name in sorted(called)))
     if any(run.without_sat for run in column.records()):
         return _NONE_CALLED
     if first.solver:
         return shareable(first.solver)
-    if first.program:
-        return "outside program"
     return _NOT_RECORDED if first.solver_settings is None else _NO_SOLVER
 
 
@@ -214,8 +214,10 @@ def _solver_lines(grid: Grid, solvers: list[str]) -> list[str]:
         first = column.first
         if solver in (_NO_SOLVER, _NOT_RECORDED):
             return ""
-        if solver == _NONE_CALLED or first.program:
-            return "" if is_in_head else solver.replace(_NONE_CALLED, "no SAT solver called")
+        if first.program:
+            return "" if first.program in first.label else f"{solver} ({first.program})"
+        if solver == _NONE_CALLED:
+            return "" if is_in_head else "no SAT solver called"
         if first.solver_settings is None:
             return f"{solver} (settings not recorded)"
         # Of a model that drives its solver itself, the options are all that is known.
@@ -417,7 +419,7 @@ def before_after_table(grid: Grid, metric: Metric) -> Table:
         lines = [_before_and_after(before, after, row, metric) for row in problems]
         if ratio := ratio_between(before, after, problems, metric):
             mean, interval, p, _ = _ratio_cells(ratio, is_tested=True)
-            lines.append([Cell(f"mean of {ratio.n:,}"), Cell(""), Cell(""), mean, interval, p])
+            lines.append([Cell("geometric mean"), Cell(""), Cell(""), mean, interval, p])
         rows += [[Cell(after.label), *line] for line in lines]
     headers = ["model", "problem", "before", "after", "ratio", "95% interval", "p"]
     notes = ["The ratio is before over after, so above 1 is an improvement.", RATIO_RULE]

@@ -21,7 +21,7 @@ def test_who_solved_most_who_was_fastest_and_what_is_too_close():
         records += repeats(problem, "slow", [1.0, 1.1, 1.2] if problem == "t" else [4.0, 4.4, 4.8])
         records += repeats(problem, "weak", [9.0 if problem == "p" else "timeout"] * 3)
     text = findings(records)
-    assert "Problems solved, of 5: 5 by quick and slow; 1 by weak." in text
+    assert "Of the 5 problems, all were solved by quick and slow; 1 by weak." in text
     assert f"quick was {4**0.8:.2f} times as fast as slow (95% interval" in text
     assert "On 4 problems, quick beats the others." in text
     assert "On t, quick and slow cannot be told apart." in text

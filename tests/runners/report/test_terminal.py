@@ -81,7 +81,7 @@ def test_a_faulty_cell_prints_the_command_that_repeats_it_on_one_line(status):
     arguments = ("8x8", "--model", f"{'folder/' * 15}my model.py")
     records = repeats("p", "a", [1.0, status, status], arguments=arguments)
     lines = comparison_text(records).splitlines()
-    words = shlex.split(lines[lines.index("To repeat a on p:") + 1])
+    words = shlex.split(lines[lines.index("To repeat a faulty run:") + 1])
     assert words[:8] == ["python", "-m", "runners.solve", *arguments, "--repeat", "1"]
 
 

@@ -82,7 +82,7 @@ def make_report(
     if len(grid.rows) > _MOST_ROWS_OF_A_SHORT_REPORT:
         opening += rankings[:1]
     short: Sections = {
-        "Results": [*opening, *figures[:1]],
+        "Results": [*opening, *islice(figures, 1)],
         "Verdict and findings": [
             *prose.verdict_sentences(grid),
             *(f"Warning: {text}" for text in warnings),
@@ -118,7 +118,7 @@ def make_report(
         sections = short | (more or {})
         for heading, parts in appendix.items():
             sections[heading] = [part for part in parts if not any(part is own for own in opening)]
-        sections["Appendix: plots"] = [*figures[1:], board_gallery(grid, folders), start_maps(grid)]
+        sections["Appendix: plots"] = [*figures, board_gallery(grid, folders), start_maps(grid)]
     else:
         sections = {heading: list(map(_shortened, parts)) for heading, parts in short.items()}
         sections |= more or {}

@@ -85,8 +85,12 @@ def ratio_between(
 ) -> Ratio | None:
     """Over 1 if `below` is the better."""
     tops, bottoms = above.medians(metric), below.medians(metric)
-    pairs = ((tops.get(row, math.inf), bottoms.get(row, math.inf)) for row in rows)
-    logs = [math.log(ratio_of(*pair, metric)) for pair in pairs if math.inf not in pair]
+    logs = [
+        math.log(ratio_of(top, bottom, metric))
+        for row in rows
+        if (top := tops.get(row, math.inf)) < math.inf
+        and (bottom := bottoms.get(row, math.inf)) < math.inf
+    ]
     if not logs:
         return None
     n, mean = len(logs), fmean(logs)
@@ -101,4 +105,5 @@ def ratio_between(
 
 
 def ratio_of(top: float, bottom: float, metric: Metric) -> float:
-    return max(top, metric.floor) / max(bottom, metric.floor)
+    floor = metric.floor
+    return max(top, floor) / max(bottom, floor)

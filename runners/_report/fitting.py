@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from wcwidth import width
-from wcwidth.textwrap import SequenceTextWrapper
+from wcwidth import iter_graphemes, width
 
 Lines = list[str]
 Measure = Callable[[str], float]
@@ -87,6 +87,7 @@ class _Column:
         page: Page,
     ) -> None:
         self._side, self._page = side, page
+        self._wrapped: dict[float, tuple[dict[str, Lines], float]] = {}
         headings, cells = ({row[index] for row in rows} for rows in (head, body))
         self._widths = {text: page.measure(text) for text in headings | cells}
         # Words stay whole unless they are very long, and so do figures.
@@ -101,12 +102,18 @@ class _Column:
         page = self._page
         room = max(name_room if self._side == "left" else heading_room, self._least)
         room = min(room, (page.width - page.gap) / 2)
+        if room not in self._wrapped:
+            self._wrapped[room] = self._within(room)
+        return self._wrapped[room]
+
+    def _within(self, room: float) -> tuple[dict[str, Lines], float]:
+        measure = self._page.measure
         lines, widest = {}, 0.0
         for text, needed in self._widths.items():
             lines[text] = [text]
             if needed > room:
-                lines[text] = wrap(text, room, page.measure, _BREAKS_IN_A_CELL)
-                needed = max(map(page.measure, lines[text]))
+                lines[text] = wrap(text, room, measure, _BREAKS_IN_A_CELL)
+                needed = max(map(measure, lines[text]))
             widest = max(widest, needed)
         return lines, widest
 
@@ -126,26 +133,19 @@ def _split(widths: Sequence[float], page: Page) -> list[list[int]]:
     return min(map(fill, [*range(int(page.width)), page.width]), key=len)
 
 
-class _Wrapper(SequenceTextWrapper):
-    """textwrap, counting a Chinese character as two, and breaking only where it is told to."""
-
-    def __init__(self, room: int, breaks: re.Pattern[str]) -> None:
-        super().__init__(room)
-        self._breaks = breaks
-
-    def _split(self, text: str) -> list[str]:
-        return list(filter(None, self._breaks.split(text)))
-
-
+@lru_cache(maxsize=8192)
 def wrap(
     text: str, room: float, measure: Measure = width, breaks: re.Pattern[str] = _BREAKS
 ) -> Lines:
+    """textwrap counts characters, but on a page they differ in width."""
     if measure(text) <= room:
         return [text]
-    # The wrapper counts characters, and those of a page may be narrower or wider than a digit.
-    characters = int(room if measure is width else 1.3 * room)
-    while True:
-        lines = _Wrapper(max(characters, 2), breaks).wrap(text) or [""]
-        if characters <= 2 or max(map(measure, lines)) <= room:
-            return lines
-        characters -= 1
+    lines = [""]
+    for piece in filter(None, breaks.split(text)):
+        # A piece that fits on no line is broken anywhere.
+        for part in [piece] if measure(piece) <= room else iter_graphemes(piece):
+            if part.isspace() or measure(lines[-1] + part) <= room or not lines[-1]:
+                lines[-1] += part
+            else:
+                lines.append(part)
+    return [line.strip() for line in lines]

@@ -85,6 +85,8 @@ def sat_mark(runs: Iterable[Record]) -> str:
 def par2(runs: list[Record], time_limit: float | None) -> float:
     """The mean time, with twice the limit for each unsolved run, or if there is no run."""
     penalty = 2 * (time_limit or math.inf)
+    if len(runs) == 1:
+        return runs[0].time if runs[0].status in ANSWERS else penalty
     times = [run.time for run in solved_runs(runs)]
     if not times:
         return penalty
@@ -129,7 +131,7 @@ class Metric:
     def is_time(self) -> bool:
         return self.name.endswith("seconds")
 
-    @property
+    @cached_property
     def floor(self) -> float:
         """What stands in for zero, in a ratio or on a logarithmic axis."""
         return 1e-5 if self.is_time else 1.0
@@ -149,8 +151,9 @@ class Metric:
 
     def median(self, runs: list[Record]) -> float | None:
         """Infinite if the problem is unsolved, and None if it is solved without this figure."""
-        values = self.values(runs) or [math.inf]
-        middle = values[0] if len(values) == 1 else statistics.median(values)
+        if len(runs) == 1:
+            return self.of(runs[0]) if runs[0].status in ANSWERS else math.inf
+        middle = statistics.median(self.values(runs) or [math.inf])
         return None if middle == math.inf and is_solved(runs) else middle
 
     def reached(self, runs: list[Record]) -> float | None:
@@ -282,6 +285,7 @@ class Grid:
         self.has_repeats = len(self.records) > sum(len(column.cells) for column in self.columns)
         # The largest, so that a model gains nothing from having had less time.
         self.time_limit = max((r.time_limit for r in self.records if r.time_limit), default=None)
+        self._par2s: dict[ModelColumn, dict[ProblemRow, float]] = {}
 
     def shared_rows(self, columns: Iterable[ModelColumn]) -> list[ProblemRow]:
         """The problems that all of these models were run on."""
@@ -290,17 +294,22 @@ class Grid:
             rows = [row for row in rows if row in column.cells]
         return rows
 
+    def par2s(self, column: ModelColumn) -> dict[ProblemRow, float]:
+        if column not in self._par2s:
+            cells = column.cells.items()
+            self._par2s[column] = {row: par2(runs, self.time_limit) for row, runs in cells}
+        return self._par2s[column]
+
     def virtual_best(self, metric: Metric) -> ModelColumn | None:
         """On each problem, the runs of the best exact model that was never wrong."""
         trusted = [column for column in self.exact if not column.was_wrong and column.has(metric)]
-        least: dict[ProblemRow, float] = {}
-        cells = {}
-        for column in trusted:
+        if not trusted:
+            return None
+        least, cells = dict(trusted[0].medians(metric)), dict(trusted[0].cells)
+        for column in trusted[1:]:
             for row, value in column.medians(metric).items():
                 if row not in least or value < least[row]:
                     least[row], cells[row] = value, column.cells[row]
-        if not trusted:
-            return None
         return ModelColumn("virtual best", trusted[0].first, cells, _medians={metric: least})
 
     def _judged(self, run: Record) -> Record:

@@ -205,6 +205,8 @@ def figure(value: float) -> str:
         return "∞"
     if isinstance(value, int) or value == 0:
         return f"{value:,.0f}"
+    if 0.001 <= value < 99.95:
+        return f"{value:#.3g}"
     rounded = f"{value:.2e}"
     decimals = min(max(2 - int(rounded.partition("e")[2]), 0), 6)
     return f"{float(rounded):,.{decimals}f}"

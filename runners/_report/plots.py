@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -31,17 +32,17 @@ _FARTHEST_LIMIT = 100
 _USED_UP = "budget used up"
 
 
-def plots(grid: Grid, metric: Metric, baseline: ModelColumn | None) -> list[Plot]:
-    """Those that say something, with the one that says the most first."""
+def plots(grid: Grid, metric: Metric, baseline: ModelColumn | None) -> Iterator[Plot]:
+    """Those that say something, with the one that says the most first. Each is made on demand."""
     medians = Medians(grid, metric)
-    cactus, scaling = cactus_plot(medians), scaling_plot(medians)
+    makers: list[Callable[[Medians], Plot]] = [cactus_plot, scaling_plot]
     # Where each problem is a step on a curve of three sizes or more, growth is the question.
     families = grouped(grid.rows, _family).values()
-    is_growth = all(len(rows) == len(set(map(_size, rows))) > 2 for rows in families)
-    every = [scaling, cactus] if is_growth else [cactus, scaling]
-    every.append(scatter_plot(medians, baseline))
-    every.insert(0 if metric.is_time else len(every), progress_plot(grid))
-    return list(filter(None, every))
+    if all(len(rows) == len(set(map(_size, rows))) > 2 for rows in families):
+        makers.reverse()
+    makers.append(partial(scatter_plot, baseline=baseline))
+    makers.insert(0 if metric.is_time else len(makers), lambda _: progress_plot(grid))
+    return filter(None, (make(medians) for make in makers))
 
 
 class Medians:

@@ -142,7 +142,11 @@ def _measured(
 ) -> Cell:
     if (runs := column.cells.get(row)) is None:
         return NOT_RUN
-    middle, solved = column.medians(metric).get(row), len(solved_runs(runs))
+    middle = column.medians(metric).get(row)
+    # Most cells of a large table are a plain figure.
+    if len(runs) == 1 and middle and middle < math.inf and not (column.mark or runs[0].presolved):
+        return Cell(metric.show(middle), value=middle)
+    solved = len(solved_runs(runs))
     presolved = is_presolved(runs)
     details = []
     if middle == math.inf:
@@ -171,10 +175,9 @@ def _legend(grid: Grid, rows: list[list[Cell]], metric: Metric) -> list[str]:
     what = f"Figures are {metric.title}"
     if metric == TIME:
         what = "CPU times in seconds" if metric.clock == "cpu" else "Times in seconds"
-    counts = {len(runs) for column in grid.columns for runs in column.cells.values()}
-    if counts == {1}:
-        notes = [f"{what}, from one run each, so no best is marked."]
-    else:
+    notes = [f"{what}, from one run each, so no best is marked."]
+    if grid.has_repeats:
+        counts = {len(runs) for column in grid.columns for runs in column.cells.values()}
         notes = [f"{what}, the median of {counts.pop() if len(counts) == 1 else 'the'} repeats."]
     notes += [note for sign, note in _SIGNS.items() if re.search(sign, details)]
     if Status.TIMEOUT in texts and len({run.time_limit for run in grid.records}) == 1:
@@ -398,8 +401,9 @@ def _typical(column: ModelColumn, rows: list[ProblemRow], metric: Metric) -> flo
 
 def _mean_par2(grid: Grid, columns: list[ModelColumn], rows: list[ProblemRow]) -> float:
     """With the best of these models on each problem."""
-    limit = grid.time_limit
-    return fmean([min([par2(c.cells.get(row, []), limit) for c in columns]) for row in rows])
+    unsolved = par2([], grid.time_limit)
+    scores = [[own.get(row, unsolved) for row in rows] for own in map(grid.par2s, columns)]
+    return fmean(map(min, zip(*scores, strict=True)))
 
 
 def _par2_note(grid: Grid) -> str:

@@ -63,7 +63,7 @@ def searches(budgeted, vertices=lambda start: 64):
 
 def test_a_search_that_used_up_its_budget_is_drawn_at_the_budget_and_marked():
     ends = [("found", 500), ("gave-up", 3000), ("gave-up", 40), ("timeout", 900)]
-    drawn = plots(searches(ends, vertices=lambda start: start + 1), Metric("nodes"), None)
+    drawn = list(plots(searches(ends, vertices=lambda start: start + 1), Metric("nodes"), None))
     marks = {p.name: [s.points for s in p.panels[0].series if s.stopped] for p in drawn}
     assert marks == {"cactus": [[(2, 3000)]], "scaling": [[(2, 3000)]], "scatter": [[(3000, 64)]]}
     for plot in drawn:

@@ -30,7 +30,6 @@ def test_every_configuration_runs(configuration):
 
 @pytest.mark.parametrize(("size", "status"), [("8", "found"), ("4x6", "infeasible")])
 def test_it_records_size_and_effort(size, status):
-    statistics = {}
-    run = Run(listener=statistics.update)
+    run = Run()
     assert solve(board(size, closed=True), choose_model("asp-reach"), run).status == status
-    assert all(statistics[name] > 0 for name in ("variables", "constraints", "decisions"))
+    assert all(run.statistics[name] > 0 for name in ("variables", "constraints", "decisions"))

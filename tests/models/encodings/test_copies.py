@@ -11,7 +11,7 @@ import models
 from models.encodings import parts
 from tests.oracle import board, checked_count
 
-FILES = sorted(Path(parts.__file__).parents[1].glob("[a-z]*.py"))
+FILES = sorted(Path(parts.__file__).parent.glob("[a-z]*_*.py"))
 MANUAL = (Path(models.__file__).parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
 every_encoding = pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 

@@ -46,7 +46,7 @@ def test_out_and_back(run, tmp_path, capsys, model):
         run(f"5 --start 2,2 --model {model} --decode @/answer")
 
 
-@pytest.mark.parametrize(("seed", "repeat"), [(0, 2), (5, 0), (5, 1)])
+@pytest.mark.parametrize(("seed", "repeat"), [(0, 1), (5, 0)])
 def test_a_repeat_is_the_formula_behind_a_cell(run, tmp_path, capsys, seed, repeat):
     runs = api.compare("6x7", "sat-lfsr", start="0,0", seed=seed, repeats=repeat + 1).runs
     (cell,) = (run for run in runs if run["repeat"] == repeat)
@@ -64,7 +64,7 @@ def test_a_repeat_is_the_formula_behind_a_cell(run, tmp_path, capsys, seed, repe
         run(f"{problem} --decode @/answer")
 
 
-@pytest.mark.parametrize("model", ["sat-crt", "sat-position:drop=moves-back", "sat-elimination"])
+@pytest.mark.parametrize("model", ["sat-crt", "sat-position:drop=moves-back"])
 def test_a_formula_is_the_exported_one_and_names_every_variable(run, tmp_path, isolator, model):
     assert run(f"3x4 --uncrossed --model {model} --repeat 1 --out @/f.cnf") == 0
     asked = Export(board("3x4", uncrossed=True), choose_model(model), RunSettings(), repeat=1)

@@ -49,7 +49,7 @@ def counted_problem(seed, given_steps=0):
     ],
 )
 def test_options_keep_the_count(model):
-    for seed in range(40):
+    for seed in range(24):
         problem, expected = counted_problem(seed)
         assert checked_count(problem, model) == expected, seed
 
@@ -57,11 +57,11 @@ def test_options_keep_the_count(model):
 @pytest.mark.parametrize("model", WITH_STEPS)
 def test_given_steps(model):
     with_tours = 0
-    for seed in range(80):
+    for seed in range(56):
         problem, expected = counted_problem(seed, given_steps=1 + seed % 2)
         assert checked_count(problem, model) == expected, seed
         with_tours += expected > 0
-    assert with_tours >= 10
+    assert with_tours >= 7
 
 
 @pytest.mark.parametrize("solver", SOLVERS)

@@ -20,6 +20,7 @@ from runners._check.cases import Case, PlantedCase, SmallCase
 from runners._isolation.child import Channel
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
+from runners._run.verdict import with_output_read
 
 Pairs = list[tuple[int, int]]
 
@@ -165,7 +166,7 @@ class Candidate:
         return Trial(case, result, detail, tuple(probe.assignment), probe.has_positions)
 
     def _solve(self, case: Case, probe: Probe) -> Outcome:
-        outcome = solve(case.problem(), probe.attach(self.choice), Run(self.seed))
+        outcome = with_output_read(solve(case.problem(), probe.attach(self.choice), Run(self.seed)))
         return _checked(case.problem(), outcome, [] if outcome.tour is None else [outcome.tour])
 
     def _one_tour(self, case: SmallCase, known: Tours, probe: Probe) -> tuple[Result, str]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -37,6 +37,9 @@ from runners._report.parts import (
 from runners._report.plots import log_ticks, whole_axis
 from runners._terminal.messages import counted
 from runners._terminal.picture import save_picture
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FORMATS = ("text", "markdown", "latex", "csv", "json")
 DEFAULT_MODELS = ("sat-position", "sat-crt")
@@ -114,36 +117,39 @@ class Explanation:
         """One for each problem and model, with the keys of `--format json`."""
         return [_record(problem, *model) for problem in self._problems for model in problem.models]
 
-    def table(self, style: str = "text") -> str:
+    def table(self, format: str = "text") -> str:
         """As text, markdown, latex, csv or json."""
-        if style not in FORMATS:
-            raise unknown("format", style, FORMATS)
-        if style == "json":
+        if format not in FORMATS:
+            raise unknown("format", format, FORMATS)
+        if format == "json":
             return "\n".join(map(json.dumps, self.records))
-        if style == "csv":
+        if format == "csv":
             return csv_table(_flat_table(self._problems))
         blocks = []
         for index, problem in enumerate(self._problems):
             tables = [table for table in _tables(problem, index) if table]
-            if style == "latex":
+            if format == "latex":
                 blocks += map(latex_table, tables)
-            elif style == "markdown":
+            elif format == "markdown":
                 blocks += [f"### {escape(problem.title)}", *map(markdown_table, tables)]
             else:
                 blocks += [text_paragraph(problem.title), *map(text_table, tables)]
         return "\n\n".join(blocks)
 
-    def figure(self) -> Any:
-        """The plot of walks by their number of moves, as a Matplotlib figure; or None."""
+    def plots(self) -> "dict[str, Figure]":
+        """The walks by their number of moves, and the dead ends, as Matplotlib figures."""
         from runners._report.as_image import draw
 
-        plot = _plot(self._problems)
-        return draw(plot) if plot else None
+        parts = {"walks": _plot(self._problems), "dead-ends": _gallery(self._problems)}
+        return {name: draw(part) for name, part in parts.items() if part}
 
     def __str__(self) -> str:
         return self.table()
 
     __repr__ = __str__
+
+    def _repr_markdown_(self) -> str:
+        return self.table("markdown")
 
     @property
     def sections(self) -> Sections:

@@ -6,7 +6,7 @@ A child sends each figure as it has it, so a limit loses only those that were st
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
@@ -14,6 +14,7 @@ from itertools import islice
 from typing import Any
 
 from models.backends.encoding import ONE_DIRECTION, Encoding, Statement, typed_name
+from models.backends.sat.driver import CnfModel
 from models.backends.sat.formula import Formula
 from models.backends.sat.solvers import new_solver
 from models.checker import find_fault
@@ -45,8 +46,8 @@ from runners._isolation.messages import Limits
 SECONDS = 30.0
 NO_FAMILY = "(no family)"
 
-# The tasks of CNF encodings all load these, and so can share one supervisor.
-_IMPORTS = ("pysat.solvers", propagation.__name__)
+# The yardsticks and the CNF encodings all load these, and so can share one supervisor.
+_CNF_IMPORTS = (*CnfModel.driver_imports, propagation.__name__)
 # Of a model's time, this much may go to its walks. The rest is for the families' roles.
 _WALKS_SHARE = 0.7
 # For each second of the limit, an estimate asks for so many effective probes. At the default, that
@@ -145,13 +146,12 @@ class Measuring:
         return self.limits.seconds or SECONDS
 
     def _run(
-        self, task: Callable[..., Any], seconds: float, imports: Sequence[str] = ()
+        self, task: Callable[..., Any], seconds: float, imports: tuple[str, ...]
     ) -> tuple[Any, Outcome | None, float]:
         """The last thing that the task sent, how it failed if it did, and the time that it took."""
         sent: list[Any] = [None]
         limits = replace(self.limits, seconds=seconds, clock="wall")
-        needed = tuple(dict.fromkeys([*_IMPORTS, *imports]))
-        failure, usage = self.isolator.run(task, limits, needed, sent.append)
+        failure, usage = self.isolator.run(task, limits, imports, sent.append)
         if failure and failure.status is Status.TIMEOUT:
             failure = replace(failure, reason=f"it met the time limit of {self._seconds:g} s")
         return sent[-1], failure, usage.seconds
@@ -161,7 +161,7 @@ class Measuring:
         if problem.longest:
             return replace(found, started=problem)
         task = partial(_measure_yardsticks, problem, self._seconds, self.seed)
-        last, failure, _ = self._run(task, self._seconds)
+        last, failure, _ = self._run(task, self._seconds, _CNF_IMPORTS)
         if failure and failure.status is Status.ERROR:
             raise RuntimeError(failure.reason)
         return last or found
@@ -170,7 +170,7 @@ class Measuring:
         if not isinstance(choice.model, Encoding):
             return ModelFigures(notes=["it is no encoding, so it has no formula to explain"])
         task = partial(_measure_model, choice, yardsticks, self._seconds, self.seed)
-        last, failure, spent = self._run(task, self._seconds, choice.imports)
+        last, failure, spent = self._run(task, self._seconds, _imports(choice))
         figures: ModelFigures = last or ModelFigures()
         if failure:
             figures.notes.append(failure.reason or failure.status)
@@ -196,7 +196,7 @@ class Measuring:
             share = seconds / (len(waiting) + 1)
             if tours > most:
                 share = min(share, _GLANCE_SHARE * self._seconds)
-            family.still_forced, _, spent = self._run(task, share, choice.imports)
+            family.still_forced, _, spent = self._run(task, share, _imports(choice))
             seconds -= spent
             if whole.still_forced is False:
                 figures.notes.append(
@@ -204,6 +204,11 @@ class Measuring:
                     "runners.check finds a small case of that"
                 )
                 return
+
+
+def _imports(choice: Choice) -> tuple[str, ...]:
+    is_cnf = isinstance(choice.model, CnfModel)
+    return _CNF_IMPORTS + choice.model.imports if is_cnf else choice.imports
 
 
 # The rest runs in a child.

@@ -34,7 +34,8 @@ _PROBES_AT_ONCE = 16
 _PILOT_PROBES = 128
 _FEWEST_PROBES = 500
 # An estimate rests on few of its probes. Their effective number is (sum w)^2 / sum w^2.
-_FEWEST_EFFECTIVE = 4
+# Where that is low, and a tiny share of them too, the probes have likely missed most of the tree.
+_FEWEST_EFFECTIVE, _ENOUGH_EFFECTIVE, _LEAST_EFFECTIVE_SHARE = 4, 15, 0.005
 _MOST_UNDECIDED_SHARE = 0.02
 # The steps of a search for a tour: after a probe, for one of many walks, and for one alone.
 _PROBE_BUDGET, _WALK_BUDGET, _LONG_BUDGET = 300, 2000, 300_000
@@ -303,9 +304,10 @@ class _Probes:
         if not self._undecided <= _MOST_UNDECIDED_SHARE * self._sums[-1]:
             return WalkCount()
         columns = range(self._tree.n)
-        sure = itertools.takewhile(lambda k: self._effective(k) >= _FEWEST_EFFECTIVE, columns)
+        least = max(_FEWEST_EFFECTIVE, min(_ENOUGH_EFFECTIVE, _LEAST_EFFECTIVE_SHARE * self.count))
+        sure = itertools.takewhile(lambda k: self._effective(k) >= least, columns)
         by_moves = tuple(float(self._sums[k] / self.count) for k in sure)
-        if not _FEWEST_EFFECTIVE <= self._effective() < math.inf:
+        if not least <= self._effective() < math.inf:
             return WalkCount(None, by_moves)
         # The weights are skewed, so the normal interval is taken for the mean's logarithm.
         variance = max(self.count / self._effective() - 1, 0) / (self.count - 1)

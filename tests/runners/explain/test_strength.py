@@ -1,10 +1,12 @@
 """The walks, against a plain propagator and brute force. All of it runs in this process."""
 
 import math
+import re
 import time
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations, pairwise, permutations
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -27,6 +29,8 @@ from runners._explain.strength import (
     shortest_dead_end,
     tour_tree,
 )
+
+DOCS = Path(__file__).resolve().parents[3] / "docs"
 
 
 def soon():
@@ -231,3 +235,14 @@ def test_an_estimate_without_a_family_is_never_below_the_whole(monkeypatch):
 
 def test_too_few_probes_give_no_figure():
     assert count_walks(plain_tree(board("30x30")), time.monotonic(), 30, 0).total is None
+
+
+def test_the_family_of_the_walk_through_makes_the_example_ideal(tmp_path):
+    example = DOCS / "examples" / "my_encoding.py"
+    manual = (DOCS / "own-encoding.md").read_text(encoding="utf-8")
+    (family,) = re.findall(r'```python\n( +with cnf.family\("no gaps"\).*?)```', manual, re.DOTALL)
+    source = example.read_text(encoding="utf-8")
+    assert counted(tree_of(board("5x5"), str(example))).total == 4_807
+    better = tmp_path / "better.py"
+    better.write_text(source.replace("    if symmetry:", f"{family}    if symmetry:"), "utf-8")
+    assert counted(tree_of(board("5x5"), str(better))).total == 4_143

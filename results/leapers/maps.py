@@ -95,7 +95,7 @@ def title(piece: str) -> str:
 def draw(piece: str, census: Census) -> str:
     """Returns the name of the picture."""
     sides = range(1, max(n for _, n, _ in census) + 1)
-    figure = Figure(figsize=(9, 5.3), layout="constrained")
+    figure = Figure(figsize=(9, 5.8), layout="constrained")
     figure.suptitle(title(piece))
     for axes, closed in zip(figure.subplots(1, 2), (False, True), strict=True):
         cells = {(m, n): census[min(m, n), max(m, n), closed] for m in sides for n in sides}
@@ -112,7 +112,8 @@ def draw(piece: str, census: Census) -> str:
         for evidence, (letter, colour) in STYLES.items()
         if evidence in census.values()
     ]
-    figure.legend(handles=keys, loc="outside lower center", ncols=5, frameon=False)
+    meaning = "A checked tour, or the kind of certificate that there is none"
+    figure.legend(handles=keys, title=meaning, loc="outside lower center", ncols=5, frameon=False)
     name = "leaper-{}-{}.png".format(*piece.strip("()").split(","))
     with written_whole(HERE / name) as draft:
         figure.savefig(draft, dpi=100)
@@ -134,6 +135,7 @@ def main() -> int:
     ]
     slowest = max(runs, key=lambda run: run["cpu_seconds"] or 0)
     machine = slowest["machine"]
+    cpu, wall = (sum(run[key] or 0 for run in runs) for key in ("cpu_seconds", "seconds"))
 
     print("# A certified census of leapers\n")
     print("```sh")
@@ -150,8 +152,9 @@ def main() -> int:
         print(f"- Undecided: {piece} on {m}x{n}, {'closed' if closed else 'open'}.\n")
     print(
         f"Each search, and each certificate, had a limit of {slowest['time_limit']:g} s of CPU "
-        f"time. The searches took {sum(run['cpu_seconds'] or 0 for run in runs):.0f} s of it in "
-        f"all, and the slowest, {slowest['problem']}, took {slowest['cpu_seconds']:.2f} s. The "
+        f"time. The searches took {cpu:.0f} s of CPU time in all, and {wall:.0f} s of wall time. "
+        f"The slowest, {slowest['problem']}, took {slowest['cpu_seconds']:.2f} s of CPU time. "
+        "These times leave out starting a process for each run, and the certificates. The "
         f"machine was {machine['cpu']} ({machine['cores']} cores, {machine['memory']}), with "
         f"Python {machine['python']}.\n"
     )

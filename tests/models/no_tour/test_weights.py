@@ -67,6 +67,26 @@ def test_no_weights_rule_out_a_problem_with_a_tour():
                 check_weights(stated, forged)
 
 
+def test_format_3_as_the_manual_defines_it(tmp_path):
+    """Two triangles and a bridge: a tour would have to cross the bridge twice."""
+    asked = {"closed": True, "start": None, "end": None, "required_edges": []}
+    document = {
+        "certificate": "knights-tour-lab: no tour",
+        "format": 3,
+        "problem": {"vertices": list(range(6)), "edges": [*TRIANGLES, (2, 3)], **asked},
+        "kind": "weights",
+        "weights": [0] * 6,
+        "cuts": [[0, 1, 2]],
+        "cut_weights": [1],
+    }
+    (tmp_path / CERTIFICATE).write_text(json.dumps(document))
+    assert "at least 2, and no set of moves" in check(tmp_path)[1].sentence
+    document["problem"]["edges"].append((0, 5))
+    (tmp_path / CERTIFICATE).write_text(json.dumps(document))
+    with pytest.raises(InvalidCertificate, match="from 2 to 2"):
+        check(tmp_path)
+
+
 def test_large_weights_do_not_overflow():
     complete = stored_problem(Problem.from_edges(5, combinations(range(5), 2), closed=True))
     for power in range(56, 62):

@@ -15,10 +15,12 @@ from models.formats.cells import is_axis
 from models.formats.edge_list import is_edge_list
 from models.formats.source import Source, named_graph, numbers_up_to
 from models.formats.text_files import numbered_lines, quoted
+from models.formats.written import numbers_in
 from models.problem.layouts import NumberedGraph
 from models.problem.problem import Problem
 
 _Lists = dict[str, list[str]]
+_HEAD = 2**16  # the characters that show whether a large file is worth reading as lists or a matrix
 
 _NAME = r""""[^"]*"|'[^']*'|\w++(?:\.\d++)?"""
 _COMMENT = re.compile(r"(?:^|(?<=\s))(?:[#%]|//).*", re.M)
@@ -29,11 +31,13 @@ _NUMBER = re.compile(r"\d{1,9}(?:\.\d*)?(?:e[-+]\d+)?")
 
 def read_headed_lists(source: Source) -> list[Problem]:
     """`1: 3 8 11`, or plantri's `4 bcd,adc,abd,acb`. A file may hold several graphs."""
+    if not re.search(r":|\d\[|\d [a-z]+,", source.text[:_HEAD]):
+        return []
     if lines := _PLANTRI.findall(source.text):
         graphs = [{chr(97 + v): list(s) for v, s in enumerate(x.split(","))} for x in lines]
         return source.problems([_graph(lists, source) for lists in graphs])
     text = re.sub(r"\b(\d+)\[([\d ]*)\] ?", r"\1: \2\n", _COMMENT.sub("", source.text))
-    sample = [line for line in text[: 2**16].split("\n") if line.strip()]
+    sample = [line for line in text[:_HEAD].split("\n") if line.strip()]
     heads = [found for line in sample if (found := _HEADED.fullmatch(line))]
     repeats = sum(len(set(words := _words(head[2]))) < len(words) for head in heads)
     if len(heads) < 2 or 2 * (len(heads) - repeats) <= len(sample):
@@ -55,6 +59,15 @@ def read_headed_lists(source: Source) -> list[Problem]:
 
 def read_lists(source: Source) -> list[Problem]:
     """A line for each vertex. It may begin with the vertex, or with the number of neighbours."""
+    text = source.text
+    if (
+        len(text) > _HEAD
+        and not (source.data or source.read_as)
+        and re.search(r"\n\W*\d", text[:_HEAD])
+    ):
+        lines = text.count("\n") - text.count("\n\n")
+        if not 0.9 * lines < numbers_in(text[_HEAD // 16 :]).max(initial=0) < 1.1 * lines:
+            return []  # the vertices are not as many as the lines
     rows = _rows(source)
     numbered = [row for row in rows if row and row[0].isdecimal()]
     if has_title := len(rows) < 2 * len(numbered) and rows[0] != numbered[0]:
@@ -91,6 +104,13 @@ def _meanings(rows: list[list[str]]) -> list[_Lists]:
 
 def read_matrix(source: Source) -> list[Problem]:
     """An entry other than 0 is an edge. Without labels, the vertices count from 0."""
+    head = source.text[:_HEAD]
+    if (
+        len(head) == _HEAD
+        and not source.read_as
+        and 5 * len(re.findall(r"\b0|0[01]{6}", head)) < head.count("\n")
+    ):
+        return []  # each row has a 0
     rows = [
         list(row[0]) if len(row) == 1 and not row[0].strip("01") else row for row in _rows(source)
     ]
@@ -155,6 +175,8 @@ def _node_link_graph(data: dict[str, Any], key: str, source: Source) -> Numbered
             edge = [edge[end] for end in (("from", "to") if "to" in edge else ("source", "target"))]
         tail, head, *_ = edge + type(edge)()
         ends += [str(tail), str(head)]
+    if strays := sorted({"None", "nan", "inf", "N/A", ""}.intersection(ends)):
+        raise InputError(f"{quoted(strays[0])} stands where a vertex should")
     nodes = data.get("nodes", data.get("vertices", data.get("n", ends)))
     if isinstance(nodes, int):
         nodes = numbers_up_to(nodes, ends)

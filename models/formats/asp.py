@@ -29,30 +29,30 @@ from models.problem.graph import MAX_VERTICES
 from models.problem.layouts import Board, check_board_size
 from models.problem.problem import Problem
 
-Term = int | str
+_Term = int | str
 
-STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_PLAIN = rf'{STRING}|[^()"]++'
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_PLAIN = rf'{_STRING}|[^()"]++'
 # A name and its arguments, in which brackets may nest twice more.
-ATOM = rf"\b([a-z_]\w*+)[ \t]*+\(((?:{_PLAIN}|\((?:{_PLAIN}|\([^()]*+\))*+\))*+)\)"
+_ATOM = rf"\b([a-z_]\w*+)[ \t]*+\(((?:{_PLAIN}|\((?:{_PLAIN}|\([^()]*+\))*+\))*+)\)"
 
-_COMMENT = re.compile(rf"({STRING})|%\*.*?(?:\*%|\Z)|%[^\n]*", re.S)
+_COMMENT = re.compile(rf"({_STRING})|%\*.*?(?:\*%|\Z)|%[^\n]*", re.S)
 _NUMBERS = re.compile(r" ?-?\d{1,18}(?:, ?-?\d{1,18})* ?")
-_NAME = re.compile(rf"_*[a-z][\w']*(?:\([\w,() -]*\))?|{STRING}")
+_NAME = re.compile(rf"_*[a-z][\w']*(?:\([\w,() -]*\))?|{_STRING}")
 
 
-def without_comments(text: str) -> str:
+def _without_comments(text: str) -> str:
     """Lines keep their numbers."""
     if "%" not in text:
         return text
     return _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
 
 
-def argument_lists(text: str, constants: Mapping[str, Term]) -> list[tuple[Term, ...]]:
+def _argument_lists(text: str, constants: Mapping[str, _Term]) -> list[tuple[_Term, ...]]:
     """What stands between an atom's brackets. A pool or an interval gives several lists."""
     if _NUMBERS.fullmatch(text):
         return [tuple(map(int, text.split(",")))]
-    lists: list[tuple[Term, ...]] = []
+    lists: list[tuple[_Term, ...]] = []
     for choice in _split(text, ";"):
         terms = [_values(term.strip(), constants) for term in _split(choice, ",")]
         if len(lists) + math.prod(map(len, terms)) > MAX_VERTICES:
@@ -64,7 +64,7 @@ def argument_lists(text: str, constants: Mapping[str, Term]) -> list[tuple[Term,
 def _split(text: str, separator: str) -> list[str]:
     """Not within brackets or strings."""
     parts, depth = [""], 0
-    for token in re.findall(rf'{STRING}|[^(),;"]+|.', text):
+    for token in re.findall(rf'{_STRING}|[^(),;"]+|.', text):
         depth += (token == "(") - (token == ")")
         if token == separator and not depth:
             parts.append("")
@@ -73,9 +73,9 @@ def _split(text: str, separator: str) -> list[str]:
     return parts
 
 
-def _values(term: str, constants: Mapping[str, Term]) -> Sequence[Term]:
+def _values(term: str, constants: Mapping[str, _Term]) -> Sequence[_Term]:
     if term.startswith("(") and term.endswith(")"):
-        lists = argument_lists(term[1:-1], constants)
+        lists = _argument_lists(term[1:-1], constants)
         return [each[0] if len(each) == 1 else f"({','.join(map(str, each))})" for each in lists]
     if _NAME.fullmatch(term):
         return [constants.get(term, term)]
@@ -83,7 +83,7 @@ def _values(term: str, constants: Mapping[str, Term]) -> Sequence[Term]:
     return range(_sum(first, constants), _sum(last if dots else first, constants) + 1)
 
 
-def _sum(term: str, constants: Mapping[str, Term]) -> int:
+def _sum(term: str, constants: Mapping[str, _Term]) -> int:
     """Such as `8` or `n-1`."""
     known = re.sub(r"[a-z]\w*", lambda name: str(constants.get(name[0], "?")), term).strip()
     if not re.fullmatch(r"-?\d{1,17}(?:\s*[-+]\s*\d{1,17}){0,8}", known):
@@ -113,7 +113,7 @@ _SIGNATURE = re.compile(
     r"\b(?:size|forbidden|givenmove|edge|arc)\s*\([^\n]{1,80}?\)\s*(?:\.|$)", re.I | re.M
 )
 _STATEMENT = re.compile(
-    rf"{ATOM}[ \t]*+\.?|#const\s+(\w+)\s*=([^.\n]+)\.|#(?:show|defined)[^.\n]*\.?|\S.*", re.I
+    rf"{_ATOM}[ \t]*+\.?|#const\s+(\w+)\s*=([^.\n]+)\.|#(?:show|defined)[^.\n]*\.?|\S.*", re.I
 )
 
 # The facts of each kind: a line, and the arguments.
@@ -125,7 +125,7 @@ def read(source: Source) -> list[Problem]:
     if "(" not in source.text or not _SIGNATURE.search(source.text):
         return []
     facts: _Facts = defaultdict(list)
-    for count, (line, kind, arguments) in enumerate(_facts(without_comments(source.text))):
+    for count, (line, kind, arguments) in enumerate(_facts(_without_comments(source.text))):
         if count > 2 * MAX_VERTICES:
             raise InputError(f"line {line}: too many facts: the limit is {2 * MAX_VERTICES:,}")
         facts[kind].append((line, arguments))
@@ -139,9 +139,9 @@ def read(source: Source) -> list[Problem]:
     return [_graph(facts, source) if is_graph else _board(facts, source)]
 
 
-def _facts(text: str) -> Iterator[tuple[int, str, tuple[Term, ...]]]:
+def _facts(text: str) -> Iterator[tuple[int, str, tuple[_Term, ...]]]:
     """A title may come first."""
-    constants: dict[str, Term] = {}
+    constants: dict[str, _Term] = {}
     for name, value in re.findall(r"#const\s+(\w+)\s*=\s*(-?\d{1,17})\s*\.", text):
         constants[name] = int(value)
     begun = False
@@ -164,7 +164,7 @@ def _facts(text: str) -> Iterator[tuple[int, str, tuple[Term, ...]]]:
         if kind != "node" and "," not in inside:
             inside = re.sub(r"^\s*(\d+)[;\s]+(\d+)\s*$", r"\1,\2", inside)  # a pair, mistyped
         try:
-            lists = argument_lists(inside, constants)
+            lists = _argument_lists(inside, constants)
         except InputError as error:
             raise InputError(f"line {line}: {error}") from None
         for arguments in lists:
@@ -212,7 +212,7 @@ def _graph(facts: _Facts, source: Source) -> Problem:
     edges, arcs = facts["edge"], facts["arc"]
     if edges and arcs and not source.directed:
         raise mixed_directions(max(edges[0][0], arcs[0][0]))
-    index: dict[Term, int] = {}
+    index: dict[_Term, int] = {}
     for _, (vertex,) in facts["node"]:
         index.setdefault(vertex, len(index))
     declared, ends = len(index), []
@@ -247,7 +247,7 @@ def _graph(facts: _Facts, source: Source) -> Problem:
 # Answers: clingo's output as text or JSON, or bare facts
 
 
-_ATOM = re.compile(ATOM)
+_ATOM = re.compile(_ATOM)
 _ANSWER = re.compile(r'\n(?:Answer: ?\d+.*|ANSWER)\n|"Value": ?(?=\[)')
 _MAY_HOLD_ATOMS = re.compile(r'\((?<=\w\()[-\w("]')
 # An instance's facts are often shown beside the answer, and these name no moves.
@@ -272,7 +272,7 @@ def read_tours(text: str, reading: Reading) -> tuple[list[Written], str]:
             if name not in moves:
                 raise InputError(f"answer {number} has no {quoted(name)} atoms: is it cut short?")
         return [_written(moves[name], reading) for moves in answers], ""
-    lines = [(n, line) for n, line in numbered_lines(without_comments(text)) if _is_facts(line)]
+    lines = [(n, line) for n, line in numbered_lines(_without_comments(text)) if _is_facts(line)]
     moves = _moves_in(lines, reading)
     name = _predicate([moves])
     if len(moves[name]) < 2:

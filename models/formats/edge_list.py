@@ -41,6 +41,7 @@ _PAIR = re.compile(r"^ *\[?[(\[]([^()\[\]\n]*)[)\]],?\]? *$", re.M)
 _TUPLE = re.compile(r"(?:^|(?<=[ \t,;>]))\(\d+(?:, ?\d+)+\)", re.M)
 _LINK = re.compile(r"\s*(-+>|→|--|\s-\s|(?<=\d)-(?=\d+$))\s*")
 _WORD = re.compile(r""""[^"]*"|'[^']*'|\S+""")
+_PLAIN = re.compile(r" *\w[\w. \t]*")
 
 
 _DIRECTED = re.compile(r"\b(?:directed|digraph|asym)\b", re.I)
@@ -252,9 +253,10 @@ def _fit(separator: str, rows: list[list[str]]) -> tuple[bool, bool, int, int]:
 def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     if separator == " ":
         for number, line in numbered_lines(text):
-            link = (
-                _LINK.search(re.sub(r'"[^"]*"', "x", line)) if "-" in line or "→" in line else None
-            )
+            if _PLAIN.fullmatch(line):
+                yield number, line.split()
+                continue
+            link = _LINK.search(re.sub(r'"[^"]*"', "x", line))
             line = (_LINK.sub(" ", line, 1) if link else line).rstrip(";, \t")
             if words := [word.strip("\"'") for word in _WORD.findall(line)]:
                 yield number, [*words, _ARROW] if link and link[1][-1] in ">→" else words

@@ -63,7 +63,8 @@ def load_problems(text: str, options: ProblemOptions) -> list[Problem]:
 def count_problems(text: str, options: ProblemOptions) -> int:
     """Builds nothing and reads no file, so a file of several graphs counts once."""
     piece = KNIGHT if options.piece is None else parse_piece(options.piece)
-    return sum(map(len, _parts(text, piece, options)))
+    recipes, files = _parts(text, piece, options)
+    return len(recipes) + len(files)
 
 
 def load_problem(text: str, options: ProblemOptions) -> Problem:

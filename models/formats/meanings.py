@@ -89,7 +89,7 @@ def _successor_moves(vertices: Ints, successors: Ints) -> Ints:
     heads = successors[: len(vertices)]
     marks = [vertices[0] - 1, vertices[0] - 2, vertices[-1] + 1]
     is_move = (heads != vertices) & ~np.isin(heads, marks) & (heads > FIRST_SYMBOL // 2)
-    return np.column_stack([vertices, heads])[is_move].ravel()
+    return np.ravel(np.column_stack([vertices, heads])[is_move])
 
 
 def _on_numbered_squares(written: Written, values: Ints, reading: Reading) -> Iterator[Written]:
@@ -110,7 +110,7 @@ def _on_numbered_squares(written: Written, values: Ints, reading: Reading) -> It
                 )
         for base in (1, 0):
             numbers = values.astype(np.int64) - base
-            options = {"edges": numbers.ravel()} if values.ndim == 2 else {}
+            options: dict[str, Ints] = {"edges": numbers.ravel()} if values.ndim == 2 else {}
             options["steps"] = numbers[:, 1] if values.ndim == 2 else numbers
             if values.ndim == 1 and len(values) - board.n in (0, 1):
                 options["successors"] = _successor_moves(np.arange(board.n), numbers)

@@ -52,9 +52,11 @@ class Source:
     @cached_property
     def data(self) -> Any:
         """The text as JSON or as a Python literal, or None. `{"graph": ...}` is what it holds."""
-        if not (start := re.match(r"\s*(?:[\w ]+= *)?(?=[\[{(])", self.text)):
+        before = r"(?:\s*+(?://|# |```).*+)*+\s*+(?:[\w ]+= *)?(?=[\[{(])"  # comments, and a name
+        if not (start := re.match(before, self.text)):
             return None
-        text, data = self.text[start.end() :].rstrip("; \n"), None
+        text, data = self.text[start.end() :].rstrip(";` \n"), None
+        text = re.sub(r"(?m)^ *//.*", "", text)
         as_arrays = text.translate(str.maketrans("{}", "[]"))  # as C and Mathematica have them
         for parse, form in (json.loads, text), (json.loads, as_arrays), (ast.literal_eval, text):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

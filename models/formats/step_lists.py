@@ -35,7 +35,7 @@ from models.problem.layouts import NumberedGraph
 
 _MOST_COLUMNS = 8
 _FEWEST_TO_SEARCH = 8  # in fewer lines, two columns may leap by chance
-END = -1  # closes a list of vertices in TSPLIB
+_LIST_END = -1  # closes a list of vertices in TSPLIB
 _NAMES_A_TOUR = re.compile(r"(?i)step|tour|route|path|solution|cycle")
 _NAME = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|\([^()]*\)|[^\s,;|\[\]]+""")
 _LABEL = re.compile(r"^[^:\"]*:\s|^\s*\d+[.)]\s")
@@ -98,7 +98,7 @@ def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
         begins[:] = True
         counter = None
     if reading.graph:
-        begins[1:] |= (steps[:-1, -1, 0] == END) & (steps[1:, 0, 0] != END)
+        begins[1:] |= (steps[:-1, -1, 0] == _LIST_END) & (steps[1:, 0, 0] != _LIST_END)
     return [
         Stretch(
             notation,
@@ -296,8 +296,8 @@ def _continues(tour: list[Stretch], seen: set[bytes], stretch: Stretch, reading:
     last, steps = tour[-1], stretch.steps
     if stretch.notation != last.notation:
         return False
-    if reading.graph and END in (last.steps[-1, 0], steps[0, 0]):
-        return bool(steps[0, 0] == END)
+    if reading.graph and _LIST_END in (last.steps[-1, 0], steps[0, 0]):
+        return bool(steps[0, 0] == _LIST_END)
     sample = set(_keys(steps[:SAMPLE]))
     is_new = 2 * len(sample & seen) <= len(sample)
     goes_home = bool((steps[0] == tour[0].steps[0]).all())
@@ -369,7 +369,7 @@ def as_written(tour: list[Stretch], reading: Reading) -> tuple[Written, bool]:
     steps, first_step = _in_step_order(tour, reading)
     written = Written(first.notation, steps, first.first_line, tour[-1].last_line, first_step)
     if reading.graph:
-        vertices = np.trim_zeros(steps[:, 0].astype(np.int64) - END, "b") + END
+        vertices = np.trim_zeros(steps[:, 0].astype(np.int64) - _LIST_END, "b") + _LIST_END
         is_sure = len(vertices) < len(steps) or len(steps) > 2 - reading.route
         n = reading.graph.n
         head = len(first.steps)
@@ -490,7 +490,7 @@ def read_json(text: str, reading: Reading) -> tuple[list[Written], str]:
 
 def read_edges(text: str, reading: Reading) -> tuple[list[Written], str]:
     """A graph's tour as lines that hold only pairs of vertices, after a label if they have one."""
-    if not (graph := reading.graph) or graph.shape:
+    if not (graph := reading.graph) or graph.shape or not re.search(r"[-:,;/→↔\\]", text):
         return [], text
     lines = text.split("\n")
     tours: list[dict[int, list[int]]] = [{}]

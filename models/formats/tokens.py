@@ -379,7 +379,7 @@ _RULES: list[tuple[str, str, _Replacement]] = [
 ]
 
 
-# Takes out a program's source that was pasted with its output. A tour in the source stays.
+# A program's source that was pasted with its output. A tour in the source stays.
 
 
 # The source comes first, and a large output need not be searched.

@@ -1,4 +1,8 @@
-"""Finds every tour in a text: first in the formats that have a grammar, then by guessing."""
+"""Tours as text: finding every tour in a file, and writing one or many.
+
+The formats that have a grammar are read first. The rest of the text is made plain and parted into
+passages (tokens.py), which hold rows of grids (grids.py), steps (step_lists.py) or only words.
+"""
 
 import json
 import math
@@ -23,7 +27,7 @@ from models.problem.layouts import Board, NumberedGraph, coordinate_name
 from models.problem.problem import Problem
 
 # Each gives the tours in its format, and the rest of the text, whose lines keep their numbers.
-FORMATS = (
+_EXACT_READERS = (
     asp.read_tours,
     step_lists.read_edges,
     step_lists.read_named,
@@ -39,7 +43,7 @@ def find_tours(text: str, reading: Reading) -> list[Written]:
     refuse_error_values(text)
     top = text[: 2**16].split("\n")
     tours: list[Written] = []
-    for read in FORMATS:
+    for read in _EXACT_READERS:
         found, text = read(text, reading)
         tours += found
     tours += _guess_tours(text, reading, has_others=bool(tours))
@@ -55,9 +59,6 @@ def find_tours(text: str, reading: Reading) -> list[Written]:
         elif tour.notation == "vertices" and re.search(r"> *\d+ *-+>", line):
             tours[at] = replace(tour, form="steps")
     return sorted(tours, key=lambda tour: tour.first_line)
-
-
-# Sorts the passages of a text into grids, lists of steps and other text.
 
 
 def _guess_tours(text: str, reading: Reading, has_others: bool) -> list[Written]:
@@ -110,9 +111,7 @@ def _guess_tours(text: str, reading: Reading, has_others: bool) -> list[Written]
     return tours
 
 
-# A tour as text: a numbered grid, chess moves, or numbered steps.
-#
-# The text is built in arrays, one row of bytes for each step, so that a million squares are cheap.
+# Writing. The text is built in arrays, a row of bytes for each step, so that a large tour is cheap.
 # A zero byte is padding, and is dropped at the end.
 
 

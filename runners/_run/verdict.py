@@ -179,8 +179,8 @@ def _judge(written: Written, reading: Reading) -> TourVerdict:
             return verdict  # on a board, no numbers make a tour in two ways
         verdicts.append(verdict)
     if legal := [verdict for verdict in verdicts if not verdict.fault]:
-        others = (v for v in legal if v.closed != legal[0].closed and v.written.form != "grid")
-        return _without_rival(legal[0], next(others, None))
+        unlike = (v for v in legal if v.closed != legal[0].closed and v.written.form != "grid")
+        return _without_rival(legal[0], next(unlike, None))
     if not verdicts:
         form = reading.options.read_as or written.form or _ANY_FORM
         raise InputError(

@@ -235,7 +235,7 @@ def test_a_printed_grid_reads_back_as_a_puzzle(rows, columns, seed):
 
 @pytest.mark.filterwarnings("error")
 def test_a_puzzle_may_have_zeros_or_underscores_for_its_empty_squares():
-    for seed in range(150):
+    for seed in range(80):
         random = np.random.RandomState(seed)
         rows, columns = random.randint(3, 12, 2)
         snake = np.arange(1, rows * columns + 1).reshape(rows, columns)

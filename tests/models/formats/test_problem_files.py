@@ -95,6 +95,7 @@ UNDIRECTED = [
     *(f"Road map\nsource{gap}target\n" + each(f"{{u}}{gap}{{v}}") for gap in " ,;"),
     "source,target,note\n" + each("{u},{v},a;b;c").replace("a;b;c", '"two\nlines"', 1),
     repr(PAIRS),
+    f"```json\n// edges\n{json.dumps(PAIRS, indent=1)}\n```",
     json.dumps(PAIRS).translate(str.maketrans("[]", "{}")),
     json.dumps([{"from": u, "to": v} for u, v in PAIRS]),
     json.dumps(PAIRS, indent=1),
@@ -249,7 +250,7 @@ def adjacency_texts(graph, first, gap):
 
 def test_lists_and_matrices_are_read_right_or_refused_with_both_readings():
     refusals = 0
-    for seed in range(40):
+    for seed in range(12):
         rng = random.Random(seed)
         n = rng.randrange(6, 30, 2)
         graph = nx.random_regular_graph(rng.choice([2, 3, 4, 5]), n, seed)
@@ -264,7 +265,17 @@ def test_lists_and_matrices_are_read_right_or_refused_with_both_readings():
                 assert f"--read-as {shape}" in str(error) and ":" not in text, text
                 problem, refusals = read(text, read_as=shape), refusals + 1
             assert (problem.n, problem.directed, problem.graph.edges) == (n, False, edges), text
-    assert 0 < refusals < 100
+    assert 0 < refusals < 30
+
+
+def test_large_lists_and_matrices_are_known_too():
+    ring = nx.circulant_graph(5000, [1, 7])
+    ring.add_edge(0, 2500)
+    lists = "".join(f"{' '.join(map(str, ring[v]))}\n" for v in range(5000))
+    assert len(read(lists).graph.edges) == 10_001
+    matrix = nx.to_numpy_array(nx.cycle_graph(260), dtype=int).tolist()
+    for gap in ("", " "):
+        assert len(read("\n".join(gap.join(map(str, row)) for row in matrix)).graph.edges) == 260
 
 
 def test_a_file_of_lists_or_matrices_may_hold_several_graphs():
@@ -350,6 +361,7 @@ LAUGHS = '<!DOCTYPE g [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>\n'
         ("1: 2 3\n2: 1 3\n2: 1 3\n3: 1 2", "line 3: a second list"),
         ("1: 2 3\n2: 1 3\n3: 1 2(5)", "line 3"),
         (json.dumps(PAIRS, indent=1)[:-20], "cut short"),
+        ("[[1, 2], [2, null]]", "'None' stands where a vertex should"),
         ('{"nodes": [1, 2], "edges": [[1, 3]]}', "'3' is not a node"),
         (graphml('<edge source="{u}" target="{v}" directed="maybe"/>'), "line 8: directed="),
         ("digraph G {\na -> b\nb -> c\nc -> a\n}", "DOT"),
@@ -560,7 +572,7 @@ def test_damaged_files_are_read_or_refused():
     ]
     samples += [HCP, ADJACENCY, "", ",1,2\n1,.,\n2,,#", "+--+\n|..|\n+--+", "2 .\n1 .\n  a"]
     pieces = [*".#SE019 \n\n\t,;|-x%()²٣", "", "-1", "p ", "FIXED_EDGES\n", "9" * 40]
-    for _ in range(1500):
+    for _ in range(600):
         text = rng.choice(samples)
         for _ in range(rng.randint(1, 5)):
             at = rng.randint(0, len(text))

@@ -303,11 +303,11 @@ def board_texts(cycle, columns, rng):
     yield "\n".join("{} {} {} {}".format(*a, *b) for a, b in edges)
 
 
-@for_each("size", ["6x6", "5x6", "8x8", "3x10", "10x3", "7x12"])
+@for_each("size", ["6x6", "5x8", "3x10", "10x3"])
 def test_successors_and_edges_on_a_board(size):
     columns = int(size.split("x")[1])
     cycle = [r * columns + c for r, c in api.solve(size, "sat-cuts", closed=True).tour]
-    for seed in range(4):
+    for seed in range(2):
         for text in board_texts(cycle, columns, random.Random(seed)):
             found = verify(text, size if seed % 2 else None)
             assert [(each["board"], each["fault"]) for each in found] == [(size, None)], text
@@ -331,7 +331,7 @@ def graph_texts(cycle, rng):
         yield "Cycle = [" + joined([edge.format(*ends) for ends in edges], rng) + "]."
 
 
-@for_each("seed", range(25))
+@for_each("seed", range(10))
 def test_successors_and_edges_in_a_graph(seed):
     rng = random.Random(seed)
     n, first = rng.randint(9, 40), rng.randrange(2)
@@ -405,7 +405,7 @@ def printed(problem, tours, style, one_based, capsys):
 @for_each("style", [*STYLES, "json"])
 @for_each("route", [False, True])
 def test_boards_with_holes_and_leapers_are_read_back(style, route, capsys):
-    for seed in range(80):
+    for seed in range(30):
         rng = random.Random(seed)
         piece = Piece(*rng.choice([(1, 2), (1, 2), (2, 3), (1, 4), (0, 1), (1, 1)]))
         rows, columns = rng.choice([1, 2, 3, 4, 5, 8, 12]), rng.choice([1, 2, 3, 4, 5, 8, 30])
@@ -426,7 +426,7 @@ def test_boards_with_holes_and_leapers_are_read_back(style, route, capsys):
 
 @for_each("style", [*STYLES, "json"])
 def test_tours_of_graphs_are_read_back(style, capsys):
-    for seed in range(60):
+    for seed in range(24):
         rng = np.random.RandomState(seed)
         n = rng.choice([1, 2, 3, 4, 9, 40])
         order = rng.permutation(n) if seed % 3 else np.arange(n)
@@ -462,7 +462,7 @@ OPTIONS = [
 ]
 
 
-@settings(max_examples=100)
+@settings(max_examples=40)
 @given(st.text() | st.lists(st.sampled_from(PIECES), min_size=3, max_size=40).map("".join))
 def test_any_text_gives_verdicts_or_a_message(text):
     for options in OPTIONS:

@@ -25,6 +25,7 @@ from runners._api.results import (
     Check,
     Comparison,
     Count,
+    DryRun,
     Verification,
     answer_of,
     count_of,
@@ -51,7 +52,6 @@ from runners._run.options import (
     run_settings_from,
 )
 from runners._run.search import Search
-from runners._store.agreement import judge
 from runners._store.store import read_folders
 
 __all__ = [
@@ -128,7 +128,7 @@ def compare(
     """Every model on every problem, with the options and the defaults of the command.
 
     With `out`, runs are stored there and stored ones reused. The report is written only for
-    `report`, `full` or `explain`. A dry run prints its count, and returns no runs.
+    `report`, `full` or `explain`. The result of a dry run has no runs, and prints their number.
     """
     style = table_style(format)
     statuses = comparing.statuses_in([retry] if isinstance(retry, str) else list(retry))
@@ -140,8 +140,7 @@ def compare(
     chosen = () if models is DEFAULT_MODELS else inputs.models_from(models)
     experiments = experiments_from(named, chosen, options, file)
     if dry_run:
-        print(comparing.dry_run(experiments, folder, statuses, metric))
-        return Comparison(Grid(judge([])))
+        return DryRun(comparing.dry_run(experiments, folder, statuses, metric))
     grid, metric = comparing.run_comparison(
         experiments,
         folder,

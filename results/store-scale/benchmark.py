@@ -35,7 +35,7 @@ from runners._store.store import RUNS, open_store  # noqa: E402
 
 RECORDS_PER_BOARD = 4 * 5 * 50
 EXPERIMENT = """
-models = ["warnsdorff", "backtracking", "cpsat-circuit", "sat-lazy"]
+models = ["warnsdorff", "backtracking", "cpsat-circuit", "sat-cuts"]
 repeats = 5
 
 [[family]]

@@ -47,14 +47,15 @@ def problems_from(given: Any, options: ProblemOptions) -> list[str | Problem]:
     if isinstance(given, tuple) and len(given) == 2 and all(type(side) is int for side in given):
         raise InputError("write a board as '{0}x{1}', or two boards as [{0}, {1}]".format(*given))
     if isinstance(given, Mapping):
-        items = [_named(item, name) for name, item in _several(given.items(), "problems")]
-    elif isinstance(given, NetworkXGraph):
-        items = [_networkx_problem(given, "graph")]
-    else:
-        items = [
-            _networkx_problem(item, f"graph {place}") if isinstance(item, NetworkXGraph) else item
-            for place, item in enumerate(_several(given, "problems"), 1)
+        items: list[Any] = [
+            _named(item, name) for name, item in _several(given.items(), "problems")
         ]
+    else:
+        items = [given] if isinstance(given, NetworkXGraph) else _several(given, "problems")
+        for place, item in enumerate(items):
+            if isinstance(item, NetworkXGraph):
+                unnamed = f"graph {place + 1}" if len(items) > 1 else "graph"
+                items[place] = _networkx_problem(item, unnamed)
     if (options.piece or options.hole) and any(isinstance(item, Problem) for item in items):
         raise InputError("piece and hole apply to a size or a file, not to a Problem or a graph")
     return [item if isinstance(item, Problem) else str(item) for item in items]

@@ -14,6 +14,7 @@ from models.problem.reduction import counting_convention
 from runners._report.contents import STYLES, grid_text, report_figures
 from runners._report.grid import Grid
 from runners._run.search import Search
+from runners._store.agreement import judge
 from runners._store.record import Record
 
 if TYPE_CHECKING:
@@ -152,6 +153,20 @@ class Comparison(Printed):
 
     def _repr_markdown_(self) -> str:
         return self.table("markdown")
+
+
+class DryRun(Comparison):
+    """It has no runs, and prints how many there would be."""
+
+    def __init__(self, outline: str) -> None:
+        super().__init__(Grid(judge([])))
+        self._outline = outline
+
+    def table(self, format: str = "text", metric: str | None = None) -> str:
+        return self._outline
+
+    def plots(self, metric: str | None = None) -> "dict[str, Figure]":
+        return {}
 
 
 def table_style(format: str) -> str:

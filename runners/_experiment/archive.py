@@ -237,8 +237,8 @@ def _pickled_model(model: Model) -> tuple[str, Files]:
     folder = Path(getattr(script, "__file__", "notebook")).absolute().parent
     for module in _modules_beside(folder):
         # A pickle holds the name of each module that it needs, after the name's length.
-        name = module.stem.encode()
-        if bytes([len(name)]) + name in pickled:
+        stem = module.stem.encode()
+        if bytes([len(stem)]) + stem in pickled:
             files |= _with_imports(module)
     name = f"{_file_name(model.name)}-pickled.py"
     return name, files | {name: "\n".join(lines).encode()}
@@ -266,7 +266,8 @@ def _program_files(choice: Choice) -> tuple[str, Files]:
         as_written = [command]
     for place, (written, word) in enumerate(zip(as_written, words, strict=False)):
         file = Path(word).absolute()
-        if not os.path.isfile(file) or file.stat().st_size > LARGEST_COPY:
+        is_readable = os.path.isfile(file) and os.access(file, os.R_OK)
+        if not is_readable or file.stat().st_size > LARGEST_COPY:
             continue
         if place == 0 and _is_installed(written, file):
             continue

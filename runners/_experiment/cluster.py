@@ -25,6 +25,7 @@ from runners._store.record import Record
 
 _CONNECT_SECONDS = 10
 _CENSUS_SECONDS = 1.0
+_DEATH_SECONDS = 0.5
 # The package that a run depends on, by the first word of a module that its model imports.
 _SOLVER_PACKAGES = {"pysat": "python-sat", "ortools": "ortools", "clingo": "clingo"}
 
@@ -107,7 +108,7 @@ class ClusterWorkers:
             return error if self._client.status == "running" else self._lost()
         if isinstance(answer, str):
             return InputError(answer)
-        record, worker = answer
+        record, worker = cast(tuple[Record, str], answer)
         by_host: Counter[str | None] = Counter()
         for address, threads in self._threads.items():
             by_host[urlsplit(address).hostname] += threads
@@ -135,9 +136,6 @@ def _task() -> Callable[[bytes, dict[str, str]], Any]:
 
 
 # What a Dask worker does with a run: the same child process, limits and checker as at home.
-
-
-_DEATH_SECONDS = 0.5
 
 
 @dataclass(frozen=True)

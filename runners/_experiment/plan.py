@@ -94,7 +94,7 @@ class Plan:
         self.seeds = experiment.seeds
         self.repeats: int = self.options.get("repeats", 1)
         self.one_based: bool = self.options.get("one_based", False)
-        self.runs_per_cell = len(self.seeds) * self.repeats
+        self.runs_per_cell: int = len(self.seeds) * self.repeats
         self.choices = choices_of(experiment.models)
 
         self.loaded: list[tuple[Family, str, list[tuple[Problem, str]]]] = []
@@ -103,18 +103,12 @@ class Plan:
         for family in experiment.families:
             for given in family.problems:
                 series = _length_of_series(given, family)
-                starts_of_each = len(family.starts) or family.random_starts or 1
-                self._check_size(len(rows) + self._unbuilt + series)
-                if only_count and series > _LONG_SERIES and not family.all_starts:
-                    self._unbuilt += series * starts_of_each
-                    self._check_size(len(rows) + self._unbuilt)
-                    continue
-                problems = _load(given, family)
-                self.loaded.append((family, name_of(given), problems))
-                for problem, file in problems:
-                    starts = _starts(family, problem, self.seeds[0])
-                    self._check_size(len(rows) + len(starts))
-                    rows += self._rows_of(problem, starts, file, family, name_of(given))
+                if only_count and series > _LONG_SERIES and _is_slow_to_build(given, family):
+                    self._unbuilt += series * (len(family.starts) or family.random_starts or 1)
+                    self._check_size(len(rows))
+                else:
+                    self._check_size(len(rows) + series)
+                    self._add_rows(rows, given, family)
         # These still lack their `problem_id`, which takes long on large boards.
         self.problems = _distinct(rows)
         if not (self.problem_count and self.choices):
@@ -177,9 +171,17 @@ class Plan:
                 yield PlannedRun(key, row, column, problem, choice, setting)
 
     def _check_size(self, problems: int) -> None:
-        runs = problems * len(self.choices) * self.runs_per_cell
+        runs = (problems + self._unbuilt) * len(self.choices) * self.runs_per_cell
         if runs > MAX_RUNS:
             raise InputError(f"that makes {runs:,} runs or more, and the limit is {MAX_RUNS:,}")
+
+    def _add_rows(self, rows: list[Row], given: str | Problem, family: Family) -> None:
+        problems = _load(given, family)
+        self.loaded.append((family, name_of(given), problems))
+        starts = [_starts(family, problem, self.seeds[0]) for problem, _ in problems]
+        self._check_size(len(rows) + sum(map(len, starts)))
+        for (problem, file), its_starts in zip(problems, starts, strict=True):
+            rows += self._rows_of(problem, its_starts, file, family, name_of(given))
 
     def _rows_of(
         self, problem: Problem, starts: Sequence[int | None], file: str, family: Family, text: str
@@ -214,6 +216,12 @@ def _length_of_series(given: str | Problem, family: Family) -> int:
         return 0 if is_path else count_problems(given, family.options)
 
 
+def _is_slow_to_build(series: str | Problem, family: Family) -> bool:
+    """Plain boards cost nothing until starts are drawn on them. All starts need the boards."""
+    is_plain = name_of(series).strip()[0].isdigit()
+    return not family.all_starts and (not is_plain or family.random_starts is not None)
+
+
 def _load(given: str | Problem, family: Family) -> list[tuple[Problem, str]]:
     """The problems, each with its file. A size or a generated problem has none."""
     if isinstance(given, Problem):
@@ -236,7 +244,7 @@ def _file_of(problem: Problem, text: str) -> str:
         return ""
     folder = os.path.realpath(path if os.path.isdir(path) else os.path.dirname(path))
     files = (os.path.join(folder, name) for name in (problem.name, split_number(problem.name)[0]))
-    return next(filter(os.path.isfile, files), "")
+    return next(filter(os.path.isfile, files), IN_MEMORY)  # as from a pipe
 
 
 def split_number(text: str) -> tuple[str, str]:

@@ -353,13 +353,14 @@ def _previous_versions(
         and run.model_version != now.model_version
     ]
     previous = {run.label: column_key(run) for run, _ in comparable if run.status != Status.ERROR}
-    tries: dict[tuple[int, int], tuple[Record, list[Record]]] = {}
+    tries: dict[Hashable, tuple[Record, list[Record]]] = {}
     for run, now in comparable:
         if column_key(run) == previous.get(run.label):
-            tries.setdefault((id(now), run.repeat), (now, []))[1].append(run)
+            same_run = run.label, run.problem_id, run.seed, run.presolve, run.repeat
+            tries.setdefault(same_run, (now, []))[1].append(run)
     earlier = defaultdict(list)
     for now, attempts in tries.values():
         if then := _latest_under(attempts, Limits(now.time_limit, now.memory_limit, now.clock)):
-            names = {"problem": now.problem, "instance": now.instance, "family": now.family}
-            earlier[now.label].append(replace(then, **names))
+            renamed = replace(then, problem=now.problem, instance=now.instance, family=now.family)
+            earlier[now.label].append(renamed)
     return dict(earlier)

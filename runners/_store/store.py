@@ -161,7 +161,11 @@ def in_the_way(path: Path) -> InputError:
 
 def check_store_folder(folder: Path) -> None:
     """Raises InputError if a user's file has the name of one of the store's. It writes nothing."""
-    readers = {RUNS: RecordReader(), REQUESTS: _request, CERTIFICATES: _certification}
+    readers: dict[str, Callable[[dict[str, Any]], object]] = {
+        RUNS: RecordReader(),
+        REQUESTS: _request,
+        CERTIFICATES: _certification,
+    }
     for name, convert in readers.items():
         if os.path.lexists(folder / name) and not _is_ours(folder / name, convert):
             raise in_the_way(folder / name)

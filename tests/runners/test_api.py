@@ -104,11 +104,16 @@ def test_a_graphs_row_has_its_name():
 
 def test_the_report_can_explain_and_have_its_appendix(tmp_path, monkeypatch):
     monkeypatch.setattr("runners._report.as_image.png_and_pdf", lambda _: (b"", b""))
-    compare("3x4", "sat-position", out=tmp_path, explain=True, full=True)
+    compare("3x4", "sat-position", start="0,0", out=tmp_path, explain=True, full=True)
     report = (tmp_path / "report" / "report.md").read_text(encoding="utf-8")
     assert "Strength of the encodings" in report and "Appendix" in report
-    (record,) = explain("3x4", "sat-position").records
-    assert record["clauses"] == len(formula("3x4", "sat-position").clauses)
+    (record,) = explain("3x4", "sat-position", start="0,0").records
+    assert record["clauses"] == len(formula("3x4", "sat-position", start="0,0").clauses)
+
+
+def test_a_dry_run_only_counts():
+    result = compare("5..7", "warnsdorff", all_starts=True, dry_run=True)
+    assert str(result).startswith("110 runs") and result.runs == []
 
 
 def test_an_unknown_keyword_is_a_type_error():

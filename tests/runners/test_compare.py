@@ -157,8 +157,6 @@ def test_a_dry_run_counts_a_long_series_without_building_it(compare, capsys, mon
     monkeypatch.setattr("runners._experiment.plan.load_problems", None)
     compare("5..2000", "holey:500x500:seed=1..100", "--random-starts", 2, "--dry-run")
     assert "4,192 problems" in capsys.readouterr().out
-    with pytest.raises(InputError, match="the limit is 1,000,000"):
-        compare("5..2000", "--repeats", 100)
 
 
 @pytest.mark.parametrize("name", ["time", "peak-mb", "Nodes", "conflicts", "clauses", "branches"])
@@ -192,7 +190,9 @@ def test_a_dry_run_writes_nothing_and_flags_override_the_file(compare, tmp_path,
         ("8 --retry timout", "did you mean 'timeout'"),
         ("8 --start a1 --all-starts", "cannot both"),
         ("8 --random-starts 2 --all-starts", "cannot both"),
-        ("2000 --all-starts", "limit is 1,000,000"),
+        ("5..2000 --all-starts", "limit is 1,000,000"),
+        ("5..2000 --start 9,9 --dry-run", "off the 5x5 board"),
+        ("5..2000 --repeats 100", "limit is 1,000,000"),
         ("8 --out file", "it is a file"),
         ("8 --out file/below", "cannot store runs"),
         ("8 --experiment file", "go in the file"),

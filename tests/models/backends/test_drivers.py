@@ -250,6 +250,6 @@ def test_answers_that_are_refused(text):
 
 
 @pytest.mark.skipif(not shutil.which("cadical"), reason="cadical is not installed")
-@pytest.mark.parametrize("model", ["sat-position", "sat-lazy:preset=plain"])
+@pytest.mark.parametrize("model", ["sat-position", "sat-cuts:merge=off:reorder=off"])
 def test_cadical_at_its_own_limit_gives_up(model):
     assert checked_outcome(board("4"), f"{model}:command=cadical -c 1").status == "gave-up"

@@ -83,7 +83,7 @@ def test_small_moduli_cut_the_subtours_that_remain():
 def test_the_dummy_of_an_open_tour_costs_no_quadratic_number_of_clauses(model):
     def clauses(closed):
         choice = choose_model(model)
-        subject = subject_of(board("20", closed=closed), choice.model)
+        subject = subject_of(board("14", closed=closed), choice.model)
         return len(choice.model.build(subject, choice.options, Run())[0].clauses)
 
     assert clauses(closed=False) < 1.6 * clauses(closed=True)

@@ -40,6 +40,7 @@ from models.search.turns import (
     heuristic,
     take_turns,
 )
+from models.search.uncrossed import can_grow
 
 _SMALL = 64
 # Beyond this, a formula that counts a tour's costs is large, and proves nothing.
@@ -161,8 +162,18 @@ def _is_large_puzzle(problem: Problem, wants_all: bool) -> bool:
     return bool(problem.given_steps) and problem.n > _SMALL and can_propagate(problem)
 
 
-def _may_be_proved_best(problem: Problem, wants_all: bool) -> bool:
+def _sat_helps(problem: Problem, wants_all: bool) -> bool:
     return problem.has_question and problem.n <= _MOST_VERTICES_TO_PROVE_BEST and not wants_all
+
+
+def _sat_may_win(problem: Problem, wants_all: bool) -> bool:
+    """Branch and bound is far quicker on crossings, and on uncrossed paths that it can grow."""
+    is_for_branching = problem.minimise == "crossings" or can_grow(problem)
+    return _sat_helps(problem, wants_all) and not is_for_branching
+
+
+def _sat_may_bound(problem: Problem, wants_all: bool) -> bool:
+    return _sat_helps(problem, wants_all) and not _sat_may_win(problem, wants_all)
 
 
 _MEMBERS = (
@@ -182,7 +193,8 @@ _MEMBERS = (
     _Member(
         branch_and_bound, lambda problem, wants_all: problem.has_question, improves=improving_turns
     ),
-    _Member(sat_cuts, _may_be_proved_best, improves=_descent_turns, delay=_HEAD_START),
+    _Member(sat_cuts, _sat_may_win, improves=_descent_turns, delay=_HEAD_START),
+    _Member(sat_cuts, _sat_may_bound, improves=_descent_turns, delay=_HEAD_START, share=0.05),
     _Member(belief_propagation, _is_large_puzzle, is_sure=False, turns=belief_turns),
     _Member(
         sat_position,

@@ -59,7 +59,7 @@ _LATE = 1 << 20
 _NODE_WORK = 2
 _STEP_WORK = 60_000
 # Branching finds long paths sooner, and growing them is by far the likelier to finish.
-_WORK_TO_FIND_A_PATH = 100_000_000
+_WORK_TO_FIND_A_PATH = 50_000_000
 # About as long as a step of the other search takes.
 _NODES_OF_A_TURN = 300
 

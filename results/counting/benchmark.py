@@ -1,7 +1,7 @@
-"""Counts, lists and certifies with `frontier`, beside Knuth's DYNAHAM and release 48703ac.
+"""Counts, lists and certifies with `frontier`. Exits 1 if a count is not the published one.
 
-Run as `python results/counting/benchmark.py DYNAHAM RELEASE`: the built program, and a checkout.
-`--prize` alone counts the closed tours of 8x8. Exits 1 if a count is not the published one.
+With --dynaham PROGRAM it runs beside Knuth's program instead, and with --prize it counts the closed
+tours of 8x8.
 """
 
 import argparse
@@ -129,12 +129,12 @@ def strips_section() -> None:
     section("Long strips", "Closed tours.", "Board|Digits|Run, s|Against 5x20", rows)
 
 
-def listing(folder: Path, flags: str) -> tuple[int, float, float, float]:
+def listing(flags: str) -> tuple[int, float, float, float]:
     """The tours, the seconds of the run and of the command, and the peak MB of its processes."""
     began, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", "runners.solve", "6x7", "--closed", *flags.split()]
     with psutil.Popen(
-        command, cwd=folder, text=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        command, cwd=ROOT, text=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
@@ -145,30 +145,17 @@ def listing(folder: Path, flags: str) -> tuple[int, float, float, float]:
     return int(tours.replace(",", "")), float(run), time.perf_counter() - began, peak / 2**20
 
 
-def listing_section(release: Path) -> None:
+def listing_section() -> None:
     rows = []
-    first: list[float] = []
-    runs = [(release, "--all --time-limit 20"), (ROOT, "--limit 100000"), (ROOT, "--all")]
-    for folder, flags in runs:
-        tours, *times, peak = listing(folder, flags)
-        rates = [tours / seconds for seconds in times]
-        first = first or rates
-        figures = [
-            tours,
-            *rates,
-            *(rate / old for rate, old in zip(rates, first, strict=True)),
-            peak,
-        ]
-        version = "today" if folder == ROOT else "48703ac"
-        rows.append([version, f"`{flags}`", *(f"{figure:,.0f}" for figure in figures)])
+    for flags in ("--limit 100000", "--all"):
+        tours, run, command, peak = listing(flags)
+        figures = tours, tours / run, tours / command, peak
+        rows.append([f"`{flags}`", *(f"{figure:,.0f}" for figure in figures)])
     words = (
-        "`solve 6x7 --closed`, each tour checked and printed as a grid. In both versions one "
-        "process finds the tours and another checks them. Memory is summed over the processes."
+        "`solve 6x7 --closed`, each tour checked and printed as a grid. One process finds the "
+        "tours and another checks them. Memory is summed over the processes."
     )
-    headers = (
-        "Version|Flags|Tours|A second, run|A second, command|Ratio, run|Ratio, command|Peak MB"
-    )
-    section("Listing", words, headers, rows)
+    section("Listing", words, "Flags|Tours|A second, run|A second, command|Peak MB", rows)
 
 
 def certificates_section(folder: Path) -> None:
@@ -190,26 +177,24 @@ def certificates_section(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dynaham", type=Path, nargs="?")
-    parser.add_argument("release", type=Path, nargs="?")
+    parser.add_argument("--dynaham", type=Path, metavar="PROGRAM")
     parser.add_argument("--prize", action="store_true")
     parser.add_argument("--sizes", nargs="+", default=["6x8", "6x12", "7x8"], help="for DYNAHAM")
     arguments = parser.parse_args()
-    if not (arguments.prize or arguments.release):
-        parser.error("give DYNAHAM and RELEASE, or --prize")
     memory = psutil.virtual_memory().total / 2**30
     print(f"# Counting\n\nSingle runs on {os.cpu_count()} cores and {memory:.0f} GB, under")
     print(f"{platform.system()} and Python {platform.python_version()}. A count uses one thread.")
     count("5x5")  # compiles the kernels, if need be
-    if arguments.prize:
-        counts_section(PRIZE)
-        return
     with tempfile.TemporaryDirectory() as scratch:
-        counts_section(PUBLISHED)
-        dynaham_section(arguments.dynaham.resolve(), arguments.sizes, Path(scratch))
-        strips_section()
-        listing_section(arguments.release)
-        certificates_section(Path(scratch))
+        if arguments.prize:
+            counts_section(PRIZE)
+        elif arguments.dynaham:
+            dynaham_section(arguments.dynaham.resolve(), arguments.sizes, Path(scratch))
+        else:
+            counts_section(PUBLISHED)
+            strips_section()
+            listing_section()
+            certificates_section(Path(scratch))
 
 
 if __name__ == "__main__":

@@ -200,14 +200,15 @@ class _Hybrid:
         merging = self._by_merging()
         for attempt in range(_TWO_FACTORS_OF_A_BOARD if settings.flow else 0):
             try:
-                yield next(merging)
+                work = next(merging)
             except StopIteration as stop:
                 cycle: Ints = stop.value
                 return cycle
-            if self._colouring is None:
-                break
             if attempt == 0 and self._flow_refutes():
                 return None
+            yield work
+            if self._colouring is None:
+                break
         splitting = None
         if (settings.sweep or settings.split) and self._can_split():
             self.run.built()

@@ -1,6 +1,6 @@
 """Checks the tours in a file, or a certificate that a problem has no tour.
 
-It reads grids of step numbers, chess moves, coordinates and vertex lists, as programs print them.
+It reads grids, lists of steps, successors and sets of edges, as programs print them.
 The exit status is 0 if all hold, 1 if one does not, and 2 if the file cannot be read for sure.
 """
 
@@ -17,6 +17,7 @@ _EXAMPLES = [
     "output.txt --closed --start a1 --picture fault.png",
     "moves.txt --problem board.txt",
     "alb1000.opt.tour --problem alb1000.hcp",
+    "answer.txt --problem graph.col --read-as successors",
     "output.txt --symmetry half-turn",
     "- --route --problem 5x9",
     "proof/ --problem 7x7 --closed",

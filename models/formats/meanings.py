@@ -58,7 +58,9 @@ def meanings(written: Written, reading: Reading) -> Iterator[Written]:
             yield _meant(shifted, "successors", ends, f"successors{counted}", reading)
     if len(values) == 2 * graph.n and counts_up(values[::2]):
         yield _meant(written, "steps", values[1::2], "steps, each with its vertex", reading)
-    if len(values) == graph.n and is_numbering(values):
+    # A list of steps with a slip in it could pass for this by chance.
+    is_list = reading.share_of_moves(values) > 0.4 and not reading.options.read_as
+    if len(values) == graph.n and is_numbering(values) and not is_list:
         steps = vertices[np.argsort(values)]
         yield _meant(written, "grid", steps, "the step number of each vertex", reading)
 

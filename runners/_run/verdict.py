@@ -1,7 +1,7 @@
 """From the text of a tour to a verdict: lays each of its meanings out, and asks the checker.
 
-A meaning that is a legal tour wins. If none is, the fault is named in the one that has by far the
-most legal moves. Where two remain, the user has to say which is meant.
+A meaning that is a legal tour wins. If two are, and their verdicts differ, the user has to say
+which is meant. If none is, the fault is named in the one that has the most legal moves.
 """
 
 import re
@@ -179,8 +179,13 @@ def _judge(written: Written, reading: Reading) -> TourVerdict:
             return verdict  # on a board, no numbers make a tour in two ways
         verdicts.append(verdict)
     if legal := [verdict for verdict in verdicts if not verdict.fault]:
-        unlike = (v for v in legal if v.closed != legal[0].closed and v.written.form != "grid")
-        return _without_rival(legal[0], next(unlike, None))
+        for other in legal:
+            if other.closed != legal[0].closed:
+                both = (
+                    f"--read-as {v.written.form} gives '{v.line(False)}'" for v in (legal[0], other)
+                )
+                raise InputError(f"it can be read in two ways: {', and '.join(both)}")
+        return legal[0]
     if not verdicts:
         form = reading.options.read_as or written.form or _ANY_FORM
         raise InputError(
@@ -196,12 +201,12 @@ def _judge(written: Written, reading: Reading) -> TourVerdict:
     is_odd = steps > n + 1 if reading.graph else is_strewn
     if is_odd and best.written.share <= 0.5 and not reading.options.read_as:
         raise InputError(f"these numbers make no tour as {_ANY_FORM}: say which with --read-as")
-    # Steps and edges are told apart by their number, and successors are as many as the steps.
-    rivals = (
-        v for v in others if (v.written.form == "successors") != (best.written.form == "successors")
-    )
-    rival = next((v for v in rivals if 1 - v.written.share < 2 * (1 - best.written.share)), None)
-    return _without_rival(best, rival)
+    hints = [
+        f"--read-as {other.written.form} gives another fault: {other.fault.message}"
+        for other in others
+        if other.fault and other.written.share > 0.5 and other.written.form != best.written.form
+    ]
+    return replace(best, hints=best.hints + hints[:1]) if reading.graph else best
 
 
 def _verdicts(written: Written, reading: Reading) -> Iterator[TourVerdict]:
@@ -224,15 +229,6 @@ def _verdict(meaning: Written, reading: Reading) -> TourVerdict:
         share = reading.share_of_moves(verdict.tour)
         return replace(verdict, written=replace(meaning, share=share))
     return verdict
-
-
-def _without_rival(verdict: TourVerdict, rival: TourVerdict | None) -> TourVerdict:
-    if rival is None:
-        return verdict
-    first, second = (
-        f"--read-as {v.written.form} gives '{v.line(False)}'" for v in (verdict, rival)
-    )
-    raise InputError(f"it can be read in two ways: {first}, and {second}")
 
 
 def _refuse_lookalike(written: Written, reading: Reading) -> None:

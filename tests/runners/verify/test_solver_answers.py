@@ -352,6 +352,8 @@ def test_two_readings_are_both_named_and_read_as_decides():
     assert legal(text, graph) == legal(text, graph, read_as="steps") == [True]
     assert "fall apart" in fault(text, graph, read_as="successors")
     assert "fall apart" in fault(f"succ = [{text}]", graph)
+    said = str(api.verify("1 2 0 4 3 5", Problem.from_edges(6, triangles)))
+    assert said.startswith("illegal") and "note: --read-as" in said
     # As steps it is an open tour, and as successors a closed one.
     graph = Problem.from_edges(5, [(0, 2), (2, 1), (1, 4), (4, 3), (3, 0), (2, 4), (1, 0)])
     with pytest.raises(InputError, match=r"--read-as steps gives .*open.*--read-as successors"):

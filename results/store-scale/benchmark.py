@@ -23,6 +23,7 @@ from tabulate import tabulate
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT))
 
+from runners._experiment.campaign import Campaign  # noqa: E402
 from runners._experiment.experiment import read_experiments  # noqa: E402
 from runners._experiment.plan import Plan  # noqa: E402
 from runners._isolation.isolator import Isolator  # noqa: E402
@@ -31,7 +32,7 @@ from runners._run.checked_run import find_tour  # noqa: E402
 from runners._store.machine import this_machine  # noqa: E402
 from runners._store.record import FORMAT  # noqa: E402
 from runners._store.record_line import line_of  # noqa: E402
-from runners._store.store import RUNS, open_store  # noqa: E402
+from runners._store.store import RUNS, Store, open_store  # noqa: E402
 
 RECORDS_PER_BOARD = 4 * 5 * 50
 EXPERIMENT = """
@@ -59,10 +60,16 @@ def fill(experiment: Path, out: Path) -> int:
         for run in runs:
             seconds = rng.uniform(0.001, 1)
             result = replace(
-                real[run.choice], seconds=seconds, build_seconds=0.0, solve_seconds=seconds
+                real[run.choice],
+                repeat=run.settings.repeat,
+                seconds=seconds,
+                build_seconds=0.0,
+                solve_seconds=seconds,
             )
             line = line_of(replace(run.named(result), machine=this_machine()))
             print(dumps({"format": FORMAT, **line}), file=file)
+    if Campaign(plan, Store(out)).due:
+        raise SystemExit("the synthetic store does not answer every run")
     return len(runs)
 
 

@@ -34,7 +34,7 @@ _Term = int | str
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _PLAIN = rf'{_STRING}|[^()"]++'
 # A name and its arguments, in which brackets may nest twice more.
-_ATOM = rf"\b([a-z_]\w*+)[ \t]*+\(((?:{_PLAIN}|\((?:{_PLAIN}|\([^()]*+\))*+\))*+)\)"
+_ATOM = re.compile(rf"\b([a-z_]\w*+)[ \t]*+\(((?:{_PLAIN}|\((?:{_PLAIN}|\([^()]*+\))*+\))*+)\)")
 
 _COMMENT = re.compile(rf"({_STRING})|%\*.*?(?:\*%|\Z)|%[^\n]*", re.S)
 _NUMBERS = re.compile(r" ?-?\d{1,18}(?:, ?-?\d{1,18})* ?")
@@ -113,7 +113,8 @@ _SIGNATURE = re.compile(
     r"\b(?:size|forbidden|givenmove|edge|arc)\s*\([^\n]{1,80}?\)\s*(?:\.|$)", re.I | re.M
 )
 _STATEMENT = re.compile(
-    rf"{_ATOM}[ \t]*+\.?|#const\s+(\w+)\s*=([^.\n]+)\.|#(?:show|defined)[^.\n]*\.?|\S.*", re.I
+    rf"{_ATOM.pattern}[ \t]*+\.?|#const\s+(\w+)\s*=([^.\n]+)\.|#(?:show|defined)[^.\n]*\.?|\S.*",
+    re.I,
 )
 
 # The facts of each kind: a line, and the arguments.
@@ -247,7 +248,6 @@ def _graph(facts: _Facts, source: Source) -> Problem:
 # Answers: clingo's output as text or JSON, or bare facts
 
 
-_ATOM = re.compile(_ATOM)
 _ANSWER = re.compile(r'\n(?:Answer: ?\d+.*|ANSWER)\n|"Value": ?(?=\[)')
 _MAY_HOLD_ATOMS = re.compile(r'\((?<=\w\()[-\w("]')
 # An instance's facts are often shown beside the answer, and these name no moves.

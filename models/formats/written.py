@@ -1,13 +1,19 @@
-"""Tours as a file has them, before a board is inferred or anything is judged."""
+"""Tours as a file has them, and the ways in which their numbers can be meant.
 
-from collections.abc import Hashable, Sequence, Set
-from dataclasses import dataclass, field
+The same numbers may be a grid of steps, a list of squares, the successor of each square, or edges
+in any order. `meanings` gives each, with the share of its moves that are legal.
+"""
+
+import math
+from collections.abc import Hashable, Iterator, Sequence, Set
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from models.formats.cells import counts_up
 from models.formats.source import ProblemOptions
 from models.problem.graph import Ints
 from models.problem.layouts import KNIGHT, Board, NumberedGraph, parse_piece
@@ -118,3 +124,122 @@ def numbers_in(text: str) -> Ints:
     """The runs of digits in a text."""
     digits = text.encode().translate(_DIGITS_ONLY)
     return np.fromstring(digits, np.int64, sep=" ").clip(max=LARGEST).astype(np.int32)
+
+
+def meanings(written: Written, reading: Reading) -> Iterator[Written]:
+    """The plain one first, unless the numbers are flat and have none."""
+    values, graph = written.values, reading.graph
+    plain = (
+        "grid" if written.notation == "grid" else "edges" if written.form == "edges" else "steps"
+    )
+    if written.notation != "flat":
+        yield replace(written, form=plain)
+    if written.notation in ("grid", "flat"):
+        yield from _on_numbered_squares(written, values.ravel(), reading)
+    elif written.notation == "coordinates" and values.max() >= len(values) - 1 > 7:
+        yield from _on_numbered_squares(written, values, reading)
+    if written.notation == "flat" and len(values) % 2 == 0 and 0 < distinct(values) < len(values):
+        pairs = replace(written, notation="coordinates", values=values.reshape(-1, 2))
+        yield from _on_numbered_squares(pairs, pairs.values, reading)
+        yield _meant(pairs, "steps", pairs.values, "ROW COL ROW COL ...", reading)
+    if written.notation in ("chess", "coordinates", "vertices"):
+        yield from _as_edges(written, reading)
+    if written.notation in ("chess", "coordinates"):
+        # In each square's place stands the square that follows it. Ranks count from the bottom.
+        shape = np.ptp(values, axis=0).astype(np.int64) + 1
+        if math.prod(shape.tolist()) == len(values) > 8:
+            places = np.indices(tuple(shape))[:, :: -1 if written.notation == "chess" else 1]
+            ends = np.hstack([places.reshape(2, -1).T + values.min(axis=0), values])
+            yield _meant(written, "successors", ends.reshape(-1, 2), "successors", reading)
+    if not graph or graph.names or graph.shape or not len(values):
+        return
+    vertices = np.sort(graph.numbers)
+    # A program may count from 0 where the graph's file counts from 1, or the other way round.
+    for shift in (0, 1, -1):
+        if shift and (vertices[0] - shift not in (0, 1) or np.isin(values, vertices).all()):
+            continue
+        counted = f" that count from {vertices[0] - shift}" if shift else ""
+        shifted = replace(written, values=values + shift, words=f"vertex numbers{counted}")
+        if shift:
+            yield _meant(shifted, plain, shifted.values, shifted.words, reading)
+            yield from _as_edges(shifted, reading)
+        if len(values) - graph.n in (0, 1):
+            ends = _successor_moves(vertices, shifted.values)
+            yield _meant(shifted, "successors", ends, f"successors{counted}", reading)
+    if len(values) == 2 * graph.n and counts_up(values[::2]):
+        yield _meant(written, "steps", values[1::2], "steps, each with its vertex", reading)
+    # A list of steps with a slip in it could pass for this by chance.
+    is_list = reading.share_of_moves(values) > 0.4 and not reading.options.read_as
+    if len(values) == graph.n and is_numbering(values) and not is_list:
+        steps = vertices[np.argsort(values)]
+        yield _meant(written, "grid", steps, "the step number of each vertex", reading)
+
+
+def _meant(written: Written, form: str, values: Ints, words: str, reading: Reading) -> Written:
+    ends = (values[::2], values[1::2]) if form in ("successors", "edges") else (values,)
+    share = reading.share_of_moves(*ends)
+    return replace(written, form=form, values=values, words=words, share=share)
+
+
+def _as_edges(written: Written, reading: Reading) -> Iterator[Written]:
+    """Most squares are named twice. Moves that all follow each other are steps."""
+    ends = written.values
+    keys = ends if ends.ndim == 1 else ends @ np.array([2**32, 1])
+    if len(keys) % 2 == 0 and 4 * distinct(keys) <= 3 * len(keys) and len(keys) > 2:
+        follow = (keys[1:-1:2] == keys[2::2]).mean()
+        if follow < 1 or reading.options.read_as:
+            edges = _meant(written, "edges", ends, written.words, reading)
+            # Where most follow each other, the one that does not is the fault to be named.
+            yield edges if follow <= 0.5 else replace(edges, share=min(edges.share, 0.51))
+
+
+def _successor_moves(vertices: Ints, successors: Ints) -> Ints:
+    """An open tour ends where the successor is the vertex itself, or just out of range.
+
+    One successor too many is that of a dummy vertex, which joins the two ends.
+    """
+    heads = successors[: len(vertices)]
+    marks = [vertices[0] - 1, vertices[0] - 2, vertices[-1] + 1]
+    is_move = (heads != vertices) & ~np.isin(heads, marks) & (heads > FIRST_SYMBOL // 2)
+    return np.ravel(np.column_stack([vertices, heads])[is_move])
+
+
+def _on_numbered_squares(written: Written, values: Ints, reading: Reading) -> Iterator[Written]:
+    """The squares are numbered row after row. `values` has one number each, or a move's two."""
+    for board in _boards(written, len(values), reading):
+        on_it = replace(written, notation="coordinates", base=0, shape=(board.rows, board.columns))
+        labels = np.append(board.labels(np.arange(board.n)), [(-1, -1)], axis=0)
+        size = "" if reading.board else f" in rows of {board.columns}"
+        if values.ndim == 1 and len(values) == board.rows * board.columns:
+            order = np.argsort(np.where(values < 0, LARGEST, values))[
+                : np.count_nonzero(values > 0)
+            ]
+            share = reading.share_of_moves(np.column_stack(np.divmod(order, board.columns)))
+            cells, words = values.reshape(board.rows, -1), "a grid, row after row"
+            if cells.shape != written.values.shape:
+                yield replace(
+                    written, notation="grid", values=cells, form="grid", words=words, share=share
+                )
+        for base in (1, 0):
+            numbers = values.astype(np.int64) - base
+            options: dict[str, Ints] = {"edges": numbers.ravel()} if values.ndim == 2 else {}
+            options["steps"] = numbers[:, 1] if values.ndim == 2 else numbers
+            if values.ndim == 1 and len(values) - board.n in (0, 1):
+                options["successors"] = _successor_moves(np.arange(board.n), numbers)
+            for form, squares in options.items():
+                squares = labels[np.where((squares >= 0) & (squares < board.n), squares, -1)]
+                words = f"squares numbered from {base}{size}"
+                words = f"successors, as {words}" if form == "successors" else words
+                yield _meant(on_it, form, squares, words, reading)
+
+
+def _boards(written: Written, count: int, reading: Reading) -> list[Board]:
+    """Those whose squares so many numbers may be about. Holes may be numbered or not."""
+    if board := reading.board:
+        whole = Board.rectangle(board.rows, board.columns)
+        return [whole, board] if board.has_holes else [whole]
+    sizes = [count + 1, count] if written.notation == "coordinates" else [count, count - 1]
+    own = written.values.shape[1] if written.notation == "grid" else math.isqrt(count)
+    widths = [own] if count > 100_000 else dict.fromkeys([own, *range(3, count // 3 + 1)])
+    shapes = [(n // w, w) for n in sizes for w in widths if 2 < w <= n // 3 and n % w == 0]
+    return [Board.rectangle(*shape) for shape in shapes]

@@ -204,6 +204,10 @@ def _current_rows(requests: Sequence[Request]) -> dict[RowKey, ProblemEntry]:
     rows: dict[RowKey, ProblemEntry] = {}
     for request in requests:
         asked = {row_key(row): row for row in request.rows}
+        for key, row in asked.items():
+            # The folder's own experiment reads the copy, which still stands for the original.
+            if key in rows and row.copy and row.source == row.copy:
+                asked[key] = replace(row, source=rows[key].source)
         places = {(row.source, key[1]) for key, row in asked.items()}
         kept = {key: row for key, row in rows.items() if (row.source, key[1]) not in places}
         rows = asked if kept.keys() <= asked.keys() else _updated(rows, kept, asked)

@@ -124,6 +124,9 @@ def test_the_same_command_again_is_written_once_and_its_file_resumes(home, worke
     api.compare(experiment="out/experiment.toml", out="out")
     assert len(workers.started) == 1
     assert Path("out/experiment.toml").read_text(encoding="utf-8") == text
+    write("board.txt", "....\n....\n")
+    api.compare("board.txt", "mine.py", out="out")
+    assert [run["problem"] for run in api.load("out").runs] == ["board.txt open"]
 
 
 def test_an_outside_program_travels_with_the_files_that_its_command_names(home, elsewhere):

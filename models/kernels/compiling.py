@@ -168,7 +168,7 @@ class _Kernel(_Inner):
         function.__qualname__ += f"_{self.digest}"
         dispatcher = numba.njit(cache=cache)(function)
         parameters = inspect.signature(self.function).parameters.values()
-        signature = tuple(numba.typeof(_example(each.annotation)) for each in parameters)
+        signature = tuple(map(numba.typeof, (_example(each.annotation) for each in parameters)))
         with event.install_listener("numba:compile", Announcer()):
             try:
                 dispatcher.compile(signature)

@@ -88,7 +88,7 @@ FIRST_TABLE = Experiment(
         # The encodings part ways as the board grows.
         Family(("8x8", "16x18"), ProblemOptions(closed=True), name="closed"),
     ),
-    options={"repeats": 3, "time_limit": 1.0},
+    options={"repeats": 3, "time_limit": 0.8},
 )
 
 SETTINGS = options_in(RunKeywords, ExperimentKeywords)

@@ -20,7 +20,7 @@ ANSWERS = {"found": "with a tour", "infeasible": "without a tour"}
 
 
 @dataclass(frozen=True)
-class Board:
+class BoardTimes:
     name: str
     answer: str
     ours: float
@@ -33,7 +33,7 @@ class Board:
         return self.best / self.ours
 
 
-def board_of(runs: list[dict[str, str]]) -> Board:
+def board_of(runs: list[dict[str, str]]) -> BoardTimes:
     seconds = defaultdict(list)
     for run in runs:
         seconds[run["label"]].append(float(run["seconds"]) if run["status"] in ANSWERS else inf)
@@ -45,11 +45,11 @@ def board_of(runs: list[dict[str, str]]) -> Board:
         raise SystemExit(f"{OURS} did not solve {name}")
     [answer] = {run["status"] for run in runs} & ANSWERS.keys()
     if best == inf:
-        return Board(name, answer, ours, float(runs[0]["time_limit"]), None)
-    return Board(name, answer, ours, best, baseline)
+        return BoardTimes(name, answer, ours, float(runs[0]["time_limit"]), None)
+    return BoardTimes(name, answer, ours, best, baseline)
 
 
-def row_of(board: Board) -> list[str]:
+def row_of(board: BoardTimes) -> list[str]:
     over = "" if board.baseline else "over "
     ratio = f"{over}{board.speed_up:.1f}"
     return [board.name, f"{board.ours:.3f}", f"{over}{board.best:.3f}", board.baseline or "", ratio]

@@ -1,4 +1,4 @@
-"""Time and peak memory of `runners.report` on 10,000 and 100,000 made-up records.
+"""Time and peak memory of `runners.report` on 100,000 made-up records.
 
 python results/report-scale/benchmark.py [RECORDS...]
 """
@@ -77,7 +77,7 @@ def measure(folder: Path) -> tuple[float, float, float]:
 
 
 def main() -> None:
-    sizes = [int(word) for word in sys.argv[1:]] or [10_000, 100_000]
+    sizes = [int(word) for word in sys.argv[1:]] or [100_000]
     print("Machine: " + ", ".join(f"{key} {value}" for key, value in this_machine().items()))
     print("\n| records | problems | models | repeats | seconds | CPU seconds | peak MB |")
     print("|" + " ---: |" * 7)

@@ -15,7 +15,7 @@ from runners._report import prose, tables
 from runners._report.as_latex import latex_table
 from runners._report.as_text import csv_table, escape, markdown_table, text_paragraph, text_table
 from runners._report.grid import TIME, Grid, Metric, find_metric
-from runners._report.parts import Part, Sections, Table, listed, shareable
+from runners._report.parts import Gallery, Part, Plot, Sections, Table, listed, shareable
 from runners._report.plots import board_gallery, plots, start_maps
 from runners._report.published import Published
 from runners._report.selection import find_baseline
@@ -141,6 +141,7 @@ def report_figures(grid: Grid, metric_name: str = "seconds") -> "dict[str, Figur
     from runners._report.as_image import draw
 
     metric = find_metric(metric_name, grid.records)
+    every: list[Plot | Gallery]
     every = [*plots(grid, metric, find_baseline(grid, None, metric)), start_maps(grid)]
     return {plot.name: draw(plot) for plot in filter(None, every)}
 
@@ -192,7 +193,7 @@ def _closing_sentences(grid: Grid, metric: Metric) -> list[str]:
 
 def _repeat_commands(grid: Grid) -> list[str]:
     """A heading and a line for each cell that is wrong or an error; or nothing."""
-    commands = []
+    commands: list[str] = []
     for column in grid.columns:
         runs = prose.faulty_runs(column, Status.ERROR) | prose.faulty_runs(column, Status.WRONG)
         commands += islice(filter(None, map(command_of, runs.values())), _MOST_COMMANDS_OF_A_MODEL)

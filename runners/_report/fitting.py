@@ -22,9 +22,9 @@ _ROWS_TO_JUDGE_BY = 100
 
 @dataclass(frozen=True)
 class Page:
-    """Its width and the gap between columns, in digits, and how wide a text is on it."""
+    """Its room and the gap between columns, in digits, and how wide a text is on it."""
 
-    width: float
+    room: float
     gap: float
     measure: Measure = width
 
@@ -101,7 +101,7 @@ class _Column:
         """The lines of each of its texts, and its width. Any two columns fit on the page."""
         page = self._page
         room = max(name_room if self._side == "left" else heading_room, self._least)
-        room = min(room, (page.width - page.gap) / 2)
+        room = min(room, (page.room - page.gap) / 2)
         if room not in self._wrapped:
             self._wrapped[room] = self._within(room)
         return self._wrapped[room]
@@ -130,7 +130,7 @@ def _split(widths: Sequence[float], page: Page) -> list[list[int]]:
             slices[-1].append(index)
         return slices
 
-    return min(map(fill, [*range(int(page.width)), page.width]), key=len)
+    return min(map(fill, [*range(int(page.room)), page.room]), key=len)
 
 
 @lru_cache(maxsize=8192)

@@ -1,6 +1,7 @@
 """Fits a table to a page: lines up its numbers, wraps long names, and splits it into slices."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -130,7 +131,9 @@ def _split(widths: Sequence[float], page: Page) -> list[list[int]]:
             slices[-1].append(index)
         return slices
 
-    return min(map(fill, [*range(int(page.room)), page.room]), key=len)
+    fewest = len(fill(page.room))
+    rooms = [*range(int(page.room)), page.room]
+    return fill(rooms[bisect_left(rooms, True, key=lambda room: len(fill(room)) <= fewest)])
 
 
 @lru_cache(maxsize=8192)

@@ -107,6 +107,9 @@ def _delimited_rows(text: str) -> list[Row]:
         return []
     # A title above the heading fills only one cell.
     rows = list(dropwhile(lambda row: sum(map(bool, row[1])) < 2, rows))
+    # A row whose words span several columns may stand above it too.
+    if len(rows) > 2 and "" in rows[0][1] and not any(map(_is_time, rows[1][1][1:])):
+        del rows[0]
     # In a table with spaces, a comma belongs to a number or to a square.
     is_spaced = rows and any(" " in cell for cell in rows[0][1])
     if is_spaced and all(re.match(r"\d[\d.]*( |$)", cell) for cell in rows[0][1][1:]):

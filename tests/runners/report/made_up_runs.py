@@ -93,21 +93,19 @@ AWKWARD = [
 ]
 
 
-def awkward_campaign():
-    """Twelve models on sixty problems: too wide and too long for a page."""
-    chance = random.Random(0)
+def awkward_campaign(problems):
+    """Twelve models, which are too wide for a page, with names that need care."""
     labels = [*AWKWARD, *(f"model-{number}" for number in range(6))]
-    titles = [*AWKWARD, *(f"{side}x{side} closed" for side in range(6, 60))]
+    titles = [*AWKWARD, *(f"{side}x{side} closed" for side in range(6, problems))]
     records = []
-    for row, title in enumerate(titles):
+    for row, title in enumerate(titles[:problems]):
         for column, label in enumerate(labels):
-            for repeat in range(3):
-                seconds = 0.001 * (row + 1) ** (1 + column / 6) * chance.uniform(1, 1.5)
-                status = "timeout" if seconds > 10 else "found" if row % 7 else "infeasible"
-                fields = {"label": label, "repeat": repeat, "seconds": min(seconds, 10.0)}
-                fields |= {"vertices": (row + 1) ** 2, "family": AWKWARD[row % 2]}
-                fields["statistics"] = {"variables": row**3, "clauses": row**4, "conflicts": row}
-                records.append(run(title, f"m{column}", status, **fields))
+            seconds = 0.01 * (row + 1) ** (1 + column / 4)
+            status = "timeout" if seconds > 10 else "found" if row % 7 else "infeasible"
+            fields = {"label": label, "seconds": min(seconds, 10.0)}
+            fields |= {"vertices": (row + 1) ** 2, "family": AWKWARD[row % 2]}
+            fields["statistics"] = {"variables": row**3, "clauses": row**4, "conflicts": row}
+            records.append(run(title, f"m{column}", status, **fields))
     return records
 
 

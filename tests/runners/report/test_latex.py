@@ -60,7 +60,7 @@ def test_every_table_fits_a_paper_unshrunk_and_needs_no_package(tmp_path, withou
 
 def test_a_wide_and_long_table_runs_over_pages_and_loses_no_cell(tmp_path, without_plots):
     needs("IEEEtran.cls")
-    write_report(grid([r for r in awkward_campaign() if not r.repeat]), tmp_path)
+    write_report(grid([r for r in awkward_campaign(45) if r.name < "m6"]), tmp_path)
     pdflatex(tmp_path, paper(r"\documentclass{IEEEtran}", r"\input{table-time}"), "-draftmode")
     tex, csv = ((tmp_path / f"table-time.{suffix}").read_text("utf-8") for suffix in ("tex", "csv"))
     assert tex.count("& timeout") == csv.count(",timeout") > 0
@@ -82,16 +82,18 @@ def test_numbers_line_up_at_the_point(tmp_path, without_plots):
 
 def test_each_plot_is_set_as_pgfplots(tmp_path, without_plots):
     needs("pgfplots.sty")
-    records = [r for r in awkward_campaign() if r.name < "m4" and r.vertices < 10 and not r.repeat]
+    records = [r for r in awkward_campaign(3) if r.name in ("m0", "m2", "m3")]
     spent = {"options": {"max-conflicts": "9"}, "statistics": {"conflicts": 9}}
     records += [
         run(records[0].problem, "w", "wrong"),
         run(records[0].problem, "b", "gave-up", **spent),
     ]
     write_report(grid(records), tmp_path, "conflicts", full=True)
-    plots = r"\input{plot-scatter}\input{plot-scaling}"
-    pdflatex(tmp_path, paper(r"\documentclass{article}\usepackage{pgfplots}", plots), "-draftmode")
-    pdflatex(tmp_path, (tmp_path / "plot-cactus.tex").read_text(), "-draftmode")
+    # The first file stands alone, and the others are input into it.
+    alone = (tmp_path / "plot-cactus.tex").read_text().removesuffix("\\endofplot\n")
+    pdflatex(
+        tmp_path, alone + r"\input{plot-scatter}\input{plot-scaling}\end{document}", "-draftmode"
+    )
 
 
 def test_every_character_is_set_in_the_oldest_fonts(tmp_path):

@@ -20,6 +20,7 @@ def times_in(tmp_path, text):
     [
         "graph,vertices,edges,x,y\n20,120,9,0.5,\n40,140,9,1186.73,3\n",
         "\ufeffTable 2;;\n\nname;x;y\ngraph20;0,5;TO\n;;\nGRAPH40.col;1.186,73;3 s\n",
+        "instance,size,,seconds\ngraph,vertices,x,y\n20,120,0.5,\n40,140,1186.73,3\n",
         "x,remark,y,graph\n0.5,checked,,20\n1186.73,,3,40\n",
         'problem\tx\ty\ngraph20.col closed\t.5\t>1800\n040\t"1,186.73"\t3e0\n',
         "Table 2: times\ngraph vertices x y\n20 120 0.5 TO\n40 140 1,186.73 3 s\n",

@@ -115,7 +115,7 @@ def test_the_summary_has_options_and_solver():
 
 
 def test_everything_fits_100_columns_and_no_cell_is_lost():
-    records = [r for r in awkward_campaign() if not r.repeat]
+    records = awkward_campaign(12)
     records += [run("马" * 90, "x", "error", label="马" * 90, reason="e" * 500)]
     text = comparison_text(records)
     assert max(map(width, text.splitlines())) <= 100

@@ -1,6 +1,6 @@
 """The strength of every built-in encoding beside its conflicts and times, and how they relate.
 
-The walks are the same on every machine, and are kept in walks.json. --walks counts them again.
+The walks need no quiet machine, and are kept in walks.json. --walks counts them again.
 """
 
 import argparse
@@ -153,6 +153,9 @@ def report(counts: dict[str, Any], runs: list[dict[str, Any]]) -> Iterator[str]:
         + ". At 1 the first figure would order the encodings just as the second does, and at 0 it "
         "would say nothing. Six small problems and a dozen related encodings are a thin sample."
     )
+    by_size = median(rhos["clauses and whole time"]) > median(rhos["walks and whole time"])
+    better, worse = ("size", "strength") if by_size else ("strength", "size")
+    yield f"\nA formula's {better} predicts its whole time here better than its {worse} does."
     plus_one = {name: {m: c + 1 for m, c in own.items()} for name, own in conflicts.items()}
     for what, costs in ("conflicts", plus_one), ("whole time", whole):
         pairs = clear_pairs(walks, costs)
@@ -169,7 +172,7 @@ def report(counts: dict[str, Any], runs: list[dict[str, Any]]) -> Iterator[str]:
             source, unit = (conflicts, "conflicts") if costs is plus_one else (whole, "ms")
             yield (
                 f"- On {name}, `{stronger}` allows {shown(walks[name][stronger])} walks and "
-                f"`{weaker}` {shown(walks[name][weaker])}; in {unit}, it is "
+                f"`{weaker}` {shown(walks[name][weaker])}; {unit}: "
                 f"{shown(source[name][stronger])} against {shown(source[name][weaker])}."
             )
 

@@ -312,7 +312,7 @@ def _strength_notes(problem: Explained, counts: list[WalkCount]) -> Iterator[str
     if yardsticks.begins_tour is False:
         yield f"No tour begins at {start}, so every walk is a dead end."
     if yardsticks.problem.start is None:
-        yield f"The sizes are for a free start, and all else is for the start {start}."
+        yield f"The sizes are for the problem as given, and all else is for the start {start}."
         if yardsticks.begins_tour:
             noun = "square" if yardsticks.problem.board else "vertex"
             yield f"That is the first {noun} that begins a tour."

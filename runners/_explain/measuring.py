@@ -13,7 +13,14 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from models.backends.encoding import ONE_DIRECTION, Encoding, Statement, typed_name
+from models.backends.encoding import (
+    CONSTRAINT_COUNTS,
+    ONE_DIRECTION,
+    VARIABLE_COUNTS,
+    Encoding,
+    Statement,
+    typed_name,
+)
 from models.backends.sat.driver import CnfModel
 from models.backends.sat.formula import Formula
 from models.backends.sat.solvers import new_solver
@@ -241,8 +248,16 @@ def _measure_model(
     channel.start_clock()
     deadline = time.monotonic() + _WALKS_SHARE * seconds
     try:
-        figures, is_cnf = _sizes(choice, yardsticks, seed)
-        if not is_cnf:
+        statement, _ = _build(choice, yardsticks.problem, Run(seed))
+        size = statement.size()
+        figures = ModelFigures(
+            variables=sum(size.get(name, 0) for name in VARIABLE_COUNTS),
+            constraints=sum(size.get(name, 0) for name in CONSTRAINT_COUNTS),
+            is_lazy=_is_lazy(statement),
+        )
+        channel.emit(figures)
+        figures.families = list(_families(statement, choice, yardsticks, seed))
+        if not isinstance(statement, Formula):
             figures.notes.append("it is not CNF, so unit propagation says nothing of it")
         elif yardsticks.problem.longest:
             figures.notes.append("walks are not counted where a tour may leave squares out")
@@ -277,9 +292,10 @@ def _is_lazy(statement: Statement) -> bool:
     return bool(statement.refinement or (isinstance(statement, Formula) and statement.propagator))
 
 
-def _sizes(choice: Choice, yardsticks: Yardsticks, seed: int) -> tuple[ModelFigures, bool]:
-    """Those of the problem as it was asked, and whether they are of a CNF formula."""
-    statement, _ = _build(choice, yardsticks.problem, Run(seed))
+def _families(
+    statement: Statement, choice: Choice, yardsticks: Yardsticks, seed: int
+) -> Iterator[FamilyFigures]:
+    """With their sizes in the `statement`, which is that of the problem as it was asked."""
     started = statement
     if yardsticks.started.start != yardsticks.problem.start:
         started, _ = _build(choice, yardsticks.started, Run(seed))
@@ -289,9 +305,6 @@ def _sizes(choice: Choice, yardsticks: Yardsticks, seed: int) -> tuple[ModelFigu
         {name for name, family in built.by_family().items() if family.constraints}
         for built in (started, unbroken)
     )
-    sizes = [(family.variables, len(family.constraints)) for family in families.values()]
-    variables, constraints = map(sum, zip(*sizes, strict=True))
-    figures = ModelFigures(variables, constraints, _is_lazy(started))
     for name in dict.fromkeys([*statement.families, *started.families, None]):
         indices = families[name].constraints if name in families else []
         is_dropped = name is not None and statement.drops(name)
@@ -303,9 +316,8 @@ def _sizes(choice: Choice, yardsticks: Yardsticks, seed: int) -> tuple[ModelFigu
             lengths = Counter(len(statement.clauses[index]) for index in indices)
             family.lengths = dict(sorted(lengths.items()))
         family.breaks_symmetry = name == ONE_DIRECTION or name in in_started - in_unbroken
-        family.is_idle = name not in in_started and not (figures.is_lazy and name == "cuts")
-        figures.families.append(family)
-    return figures, isinstance(statement, Formula)
+        family.is_idle = name not in in_started and not (_is_lazy(started) and name == "cuts")
+        yield family
 
 
 def _strength(
@@ -386,10 +398,11 @@ def _forces_tours(
     statement, variables = _build(choice, problem, Run(seed, wants_all=True), dropped)
     try:
         if isinstance(statement, Formula) and not _is_lazy(statement):
-            # A formula that does not fix the direction spells most tours twice.
-            solutions = islice(_solutions(statement, variables), 2 * most + 1)
-            tours = [_checked(problem, tour_of(problem, choice.model, s)) for s in solutions]
-            is_complete = len(tours) <= 2 * most
+            solutions = _solutions(statement, variables)
+            # A formula that does not fix the direction spells each tour twice.
+            for solution in islice(solutions, 2 * most):
+                _check(problem, problem.layout.labels(tour_of(problem, choice.model, solution)))
+            is_complete = next(solutions, None) is None
         else:
             is_complete = _lists_only_tours(problem, choice, dropped, most, seed)
     except NotATour:
@@ -415,10 +428,9 @@ def _solutions(formula: Formula, variables: TourVariables) -> Iterator[list[int]
         solver.add_clause([-x if x in true else x for x in variables.values()])
 
 
-def _checked(problem: Problem, vertices: Ints) -> Ints:
-    if fault := find_fault(problem, problem.layout.labels(vertices)):
+def _check(problem: Problem, labels: Ints) -> None:
+    if fault := find_fault(problem, labels):
         raise NotATour(fault.message)
-    return vertices
 
 
 def _lists_only_tours(problem: Problem, choice: Choice, dropped: str, most: int, seed: int) -> bool:
@@ -429,8 +441,7 @@ def _lists_only_tours(problem: Problem, choice: Choice, dropped: str, most: int,
     tours: list[Ints] = []
 
     def keep(labels: Ints) -> bool:
-        if fault := find_fault(problem, labels):
-            raise NotATour(fault.message)
+        _check(problem, labels)
         tours.append(labels)
         return len(tours) <= most
 

@@ -387,6 +387,12 @@ def _cause(problem: Problem, walk: Walk) -> tuple[str, Walk]:
     """The first of a few simple reasons why the walk begins no tour, and the vertices in it."""
     neighbours, head, ends = problem.graph.neighbours, walk[-1], _possible_ends(problem)
     left = set(range(problem.n)) - set(walk)
+    if problem.end in walk and left:
+        return "the end, {}, comes too soon", (problem.end,)
+    for vertex, step in sorted(problem.given_steps.items()):
+        is_missed = walk[step] != vertex if step < len(walk) else vertex in walk
+        if is_missed:
+            return "the clue at {} is not met", (vertex,)
     reached = _component(head, lambda vertex: left.intersection(neighbours[vertex]))
     if cut_off := sorted(left - set(reached)):
         return "{} can no longer be reached", (cut_off[0],)

@@ -125,7 +125,7 @@ class Explanation:
             return "\n".join(map(json.dumps, self.records))
         if format == "csv":
             return csv_table(_flat_table(self._problems))
-        blocks = []
+        blocks: list[str] = []
         for index, problem in enumerate(self._problems):
             tables = [table for table in _tables(problem, index) if table]
             if format == "latex":
@@ -140,6 +140,7 @@ class Explanation:
         """The walks by their number of moves, and the dead ends, as Matplotlib figures."""
         from runners._report.as_image import draw
 
+        parts: dict[str, Plot | Gallery]
         parts = {"walks": _plot(self._problems), "dead-ends": _gallery(self._problems)}
         return {name: draw(part) for name, part in parts.items() if part}
 
@@ -240,12 +241,12 @@ def _record(problem: Explained, choice: Choice, figures: ModelFigures) -> dict[s
 
 
 def _family_record(family: FamilyFigures) -> dict[str, Any]:
-    lengths = family.lengths and {str(length): count for length, count in family.lengths.items()}
+    lengths = {str(length): count for length, count in (family.lengths or {}).items()}
     return {
         "name": family.name,
         "variables": family.variables,
         "clauses": family.constraints,
-        "clauses_by_length": lengths,
+        "clauses_by_length": None if family.lengths is None else lengths,
         **_count_keys("walks_without", family.without),
         "tours_still_forced": True if family.is_idle else family.still_forced,
         "role": family.role.value,
@@ -270,7 +271,7 @@ def _strength_table(problem: Explained, name: str) -> Table:
     yardsticks, ideal = problem.yardsticks, problem.yardsticks.ideal
     counts = [yardsticks.plain, ideal, *(figures.walks for _, figures in problem.models)]
     has_estimates = any(count.interval for count in counts)
-    headers = ["Walks", *(["95% interval"] if has_estimates else []), "× ideal", "Dead end after"]
+    headers = ["walks", *(["95% interval"] if has_estimates else []), "× ideal", "dead end after"]
 
     def about_walks(count: WalkCount, dead_end: DeadEnd | None, mark: str = "") -> list[Cell]:
         cells = [replace(_walks_cell(count), detail=mark)]
@@ -298,7 +299,7 @@ def _strength_table(problem: Explained, name: str) -> Table:
         items = [*_dead_end_lines(problem), *items]
     caption = f"Size and strength of the encodings on {problem.title}."
     return Table(
-        name, caption, ["", "Variables", "Constraints", *headers], rows, notes, (0,), items
+        name, caption, ["model", "variables", "constraints", *headers], rows, notes, (0,), items
     )
 
 
@@ -347,7 +348,7 @@ def _family_table(problem: Explained, name: str) -> Table:
                     Cell(family.role),
                 ]
             )
-    headers = ["", "Family", "Vars", "Constr.", "By length", "Walks without", "Role"]
+    headers = ["model", "family", "vars", "constr.", "by length", "walks without", "role"]
     notes = [
         "By length: 2:90 is 90 clauses of two literals. Needed: without it, some solution is no "
         "tour. Redundant: on this problem, none is. Helps: without it, propagation refutes fewer "

@@ -21,6 +21,7 @@ from models.kernels.compiling import (
     Int64s,
     Kernels,
     array_of,
+    as_int,
     inner,
     random_fraction,
     seed_generator,
@@ -214,8 +215,8 @@ def _propagate(tree: _Tree, kept: int, size: int) -> int:
 def _advance(tree: _Tree, vertex: int, by_move: int) -> bool:
     """Extends the walk to the vertex, unless propagation refutes that."""
     length = tree.lengths[0]
-    kept = size = np.int64(tree.marks[length])
-    for literal in (by_move, np.int64(tree.by_step[length % len(tree.by_step), vertex])):
+    kept = size = as_int(tree.marks[length])
+    for literal in (by_move, as_int(tree.by_step[length % len(tree.by_step), vertex])):
         if tree.is_true[literal ^ 1]:
             _undo(tree.is_true, tree.trail, kept, size)
             return False
@@ -236,7 +237,7 @@ def _advance(tree: _Tree, vertex: int, by_move: int) -> bool:
 
 @inner
 def _make(tree: _Tree, move: int) -> bool:
-    return _advance(tree, np.int64(tree.targets[move]), np.int64(tree.by_move[move]))
+    return _advance(tree, as_int(tree.targets[move]), as_int(tree.by_move[move]))
 
 
 @inner
@@ -244,7 +245,7 @@ def _shorten(tree: _Tree, length: int) -> None:
     while tree.lengths[0] > length:
         last = tree.lengths[0] - 1
         vertex = tree.walk[last]
-        _undo(tree.is_true, tree.trail, np.int64(tree.marks[last]), np.int64(tree.marks[last + 1]))
+        _undo(tree.is_true, tree.trail, as_int(tree.marks[last]), as_int(tree.marks[last + 1]))
         tree.visited[vertex], tree.lengths[0] = False, last
         for move in range(tree.offsets[vertex], tree.offsets[vertex + 1]):
             tree.exits[tree.targets[move]] += 1
@@ -265,7 +266,7 @@ def _begin(tree: _Tree, units: Int32s) -> bool:
         if not tree.is_true[literal]:
             tree.is_true[literal], tree.trail[size] = True, literal
             size += 1
-    tree.marks[0] = _propagate(tree, np.int64(0), size)
+    tree.marks[0] = _propagate(tree, as_int(0), size)
     return bool(tree.marks[0] >= 0)
 
 
@@ -276,12 +277,12 @@ def _follow(tree: _Tree, walk: Int32s) -> bool:
         shared += 1
     _shorten(tree, shared)
     for step in range(shared, len(walk)):
-        by_move = np.int64(TRUE)
+        by_move = as_int(TRUE)
         if step > 0:
             for move in range(tree.offsets[walk[step - 1]], tree.offsets[walk[step - 1] + 1]):
                 if tree.targets[move] == walk[step]:
-                    by_move = np.int64(tree.by_move[move])
-        if not _advance(tree, np.int64(walk[step]), by_move):
+                    by_move = as_int(tree.by_move[move])
+        if not _advance(tree, as_int(walk[step]), by_move):
             return False
     return True
 
@@ -330,7 +331,7 @@ def _probe(tree: _Tree, seed: int, bias: float, budget: int, weights: FloatRows)
     seed_generator(seed)
     unused, undecided = np.zeros(len(tree.walk), np.int64), 0.0
     for row in weights:
-        _shorten(tree, np.int64(1))
+        _shorten(tree, as_int(1))
         row[0] = 1.0
         for length in range(1, len(row)):
             vertex = tree.walk[length - 1]
@@ -349,7 +350,7 @@ def _probe(tree: _Tree, seed: int, bias: float, budget: int, weights: FloatRows)
             row[length] = row[length - 1] * total / chosen_share
         if budget:
             tree.lengths[1] = tree.lengths[0]
-            ending = _search(tree, np.int64(1), budget, unused, unused, True)
+            ending = _search(tree, as_int(1), budget, unused, unused, True)
             for length in range(len(row)):
                 if ending == NO_TOUR or length >= tree.lengths[1]:
                     row[length] = 0.0

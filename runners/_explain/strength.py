@@ -363,7 +363,7 @@ def _first_dead_end(
 ) -> DeadEnd | None:
     """Breadth first, but of more than `width` walks of one length it extends only a sample."""
     rng = random.Random(0)
-    level = [walk for walk in [(tree.start,)] if tree.allows(walk)]
+    level: list[Walk] = [(tree.start,)] if tree.allows([tree.start]) else []
     budget = _WALK_BUDGET if width == _FIRST_WIDTH else _LONG_BUDGET
     saw_all_shorter = True
     while level:

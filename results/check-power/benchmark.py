@@ -6,7 +6,6 @@ is put to the small graphs, as a test of that reason; with --full, to the whole 
 
 import argparse
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from functools import partial
@@ -102,7 +101,6 @@ def main() -> int:
     parser.add_argument("encodings", nargs="*", default=encodings())
     parser.add_argument("--full", action="store_true", help="the whole check for every family")
     arguments = parser.parse_args()
-    began = time.perf_counter()
     print("| Model | The check | Why the family is redundant |")
     print("| --- | --- | --- |")
     needed = caught = redundant = refuted = 0
@@ -120,7 +118,7 @@ def main() -> int:
     print(f"\nCaught {caught} of the {needed} families that are needed.")
     print(f"Of the {redundant} that are listed as redundant, {refuted} gave a counterexample.")
     machine = ", ".join(f"{key} {value}" for key, value in this_machine().items())
-    print(f"\nThis took {time.perf_counter() - began:.0f} s. Machine: {machine}.")
+    print(f"\nMachine: {machine}.")
     return int(caught < needed or refuted > 0)
 
 

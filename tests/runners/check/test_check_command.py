@@ -1,6 +1,5 @@
 import shlex
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,7 +7,6 @@ import pytest
 
 from models import InputError
 from runners import check as check_command
-from runners._check import examination as checking
 from runners._check.cases import parse_case
 
 FAULTY = Path(__file__).resolve().parents[3] / "docs" / "examples" / "faulty_encoding.py"
@@ -40,11 +38,10 @@ def tires(problem):
 
 
 @pytest.fixture
-def check(tmp_path, monkeypatch, capsys, isolator):
-    """The command, in this process, with the session's isolator."""
+def check(tmp_path, monkeypatch, capsys):
+    """The command, in this process."""
     (tmp_path / "my models.py").write_text(MODELS, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(checking, "Isolator", lambda: nullcontext(isolator))
 
     def call(*arguments):
         monkeypatch.setattr(sys, "argv", ["check", *map(str, arguments)])

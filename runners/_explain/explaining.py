@@ -470,12 +470,13 @@ def _gallery(problems: list[Explained]) -> Gallery:
             assert board
             path = board.labels(np.array(dead_end.walk)).tolist()
             culprits = board.labels(np.array(dead_end.culprits, dtype=int)).tolist()
-            marks: dict[tuple[int, ...], float | str] = {tuple(square): 0 for square in culprits}
             title = name if len(problems) == 1 else f"{name}, {problem.title}"
             is_square, cause = board.vertex_grid() >= 0, problem.cause(dead_end)
-            pictures.append(BoardPicture(title, cause, is_square, path, path[0], path[-1], marks))
+            pictures.append(
+                BoardPicture(title, cause, is_square, path, path[0], path[-1], marked=culprits)
+            )
     caption = (
         "The shortest dead end found that is not refuted, from the disc to the small "
-        "square. Crosses mark the squares that doom it."
+        "square. The squares that doom it are orange."
     )
     return Gallery(_DEAD_ENDS, caption, pictures[:_MOST_BOARDS])

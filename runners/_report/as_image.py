@@ -156,6 +156,8 @@ def _draw_board(axes: Axes, board: BoardPicture, width: float) -> None:
     # The square at the bottom left is dark, as in chess.
     dark = 0 if board.starts else (np.add.outer(np.arange(rows), np.arange(columns)) + rows) % 2
     axes.pcolormesh(*borders, np.where(board.is_square, dark, 2), cmap=_SQUARES, vmin=0, vmax=2)
+    for row, column in board.marked:
+        axes.fill_between((column - 0.5, column + 0.5), row - 0.5, row + 0.5, fc="#f5b04c", lw=0)
     if board.starts:
         shares = np.full((rows, columns), np.nan)
         for square, mark in board.starts.items():

@@ -165,6 +165,7 @@ class BoardPicture:
     start: Sequence[int] = ()
     end: Sequence[int] = ()
     starts: dict[tuple[int, ...], float | str] = field(default_factory=dict)
+    marked: Sequence[Sequence[int]] = ()  # squares to fill with orange
 
 
 @dataclass(frozen=True)

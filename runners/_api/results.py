@@ -151,6 +151,9 @@ class Comparison(Printed):
     def __str__(self) -> str:
         return self.table(self._format)
 
+    def __repr__(self) -> str:
+        return str(self)
+
     def _repr_markdown_(self) -> str:
         return self.table("markdown")
 

@@ -4,12 +4,13 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from string import Template
 
 from pylatexenc.latexencode import unicode_to_latex
 
-from runners._report.fitting import Lines, Page, Slice, decimal_padding, fit, height, wrap
+from runners._report.fitting import Lines, Measure, Page, Slice, decimal_padding, fit, height, wrap
 from runners._report.parts import (
     COLOURS,
     Axis,
@@ -62,10 +63,15 @@ def _command(character: str) -> str:
 
 # Tables.
 
-# In digits, and a little over what Computer Modern and Times need.
-_CHARACTER_WIDTHS = {
-    character: share
-    for characters, share in {
+
+def _font(widths: dict[str, float], others: float) -> Measure:
+    """How wide a text is, in digits."""
+    of = {character: width for characters, width in widths.items() for character in characters}
+    return lru_cache(maxsize=4096)(lambda text: sum([of.get(c, others) for c in text]))
+
+
+_COMPUTER_MODERN = _font(
+    {
         "il.,:;'![]|": 0.57,
         " -fjI": 0.68,
         "()rst": 0.8,
@@ -74,26 +80,39 @@ _CHARACTER_WIDTHS = {
         "bdhknpquvxJS": 1.12,
         "m%#": 1.7,
         "MW∞—": 2.06,
-    }.items()
-    for character in characters
-}
-_OTHER_CHARACTERS = 1.58
-
-
-@lru_cache(maxsize=4096)
-def _width(text: str) -> float:
-    return sum([_CHARACTER_WIDTHS.get(character, _OTHER_CHARACTERS) for character in text])
-
+    },
+    others=1.58,
+)
+_TIMES = _font(
+    {
+        ".,": 0.5,
+        "ijlt:;/|": 0.56,
+        "-frI()[]!'": 0.67,
+        " ": 0.7,  # IEEEtran widens it
+        "acesz?J": 0.89,
+        '0123456789bdghknopquvxy*$"_–': 1.0,
+        "{}†‡": 1.12,
+        "%#": 1.7,
+        "MW∞—@": 2.06,
+    },
+    others=1.56,
+)
 
 # At \footnotesize: A4 with 2 cm margins, the text of llncs, and one column of IEEEtran.
-_A4, _LLNCS, _COLUMN = Page(113, 2, _width), Page(74.5, 1.5, _width), Page(62.5, 1.5, _width)
+_A4 = Page(113, 2, _COMPUTER_MODERN)
+_LLNCS = Page(74.5, 1.5, _COMPUTER_MODERN)
+_COLUMN = Page(62.5, 1.5, _TIMES)
+_LEAST_GAP = 1
+# In one slice, not transposed, and with the usual gap.
+_PLAIN = (1, False, False)
 _FLOAT_LINES = 38
 # LaTeX holds only so many floats that it has not yet placed.
 _MOST_WAITING_FLOATS = 12
 
 _RULES = r"""% It needs no package, and takes the rules of booktabs if that is loaded.
-\providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}%
-\providecommand{\bottomrule}{\hline}%"""
+\providecommand{\toprule}{\hline\noalign{\smallskip}}%
+\providecommand{\midrule}{\noalign{\smallskip}\hline\noalign{\smallskip}}%
+\providecommand{\bottomrule}{\noalign{\smallskip}\hline}%"""
 _TABULAR = Template(r"""\begin{tabular}{$columns}
 \toprule
 $head
@@ -111,16 +130,16 @@ $body$note
 
 def latex_table(table: Table, pages: Sequence[Page] = (_A4, _LLNCS, _COLUMN)) -> str:
     """A float with a caption and a label, or several if it is long, for any of these pages."""
-    narrowest = _Layout(table, pages[-1])
+    narrowest = _best_layout(table, pages[-1])
     floats = narrowest.floats()
     bodies = [_stacked_slices(tabulars) for tabulars in floats]
     if len(floats) == 1:
-        # A table that must be in slices on a narrow page is in fewer where there is room.
+        # A table that is awkward on a narrow page is plainer where there is room.
         layouts = [narrowest]
         for page in reversed(pages[:-1]):
-            if len(layouts[0].slices) > 1:
-                wider = _Layout(table, page)
-                if len(wider.slices) < len(layouts[0].slices):
+            if layouts[0].awkwardness > _PLAIN:
+                wider = _best_layout(table, page)
+                if wider.awkwardness < layouts[0].awkwardness:
                     layouts.insert(0, wider)
         bodies = [_first_that_fits([layout.whole() for layout in layouts])]
     note = "\\newline\n".join(map(prose, filter(None, [table.note(), *table.items])))
@@ -146,13 +165,28 @@ def latex_tabular(table: Table) -> str:
     """Bare, for the author's own float. It fits the narrowest page; its notes are comments."""
     words = filter(None, [table.caption, table.note(), *table.items])
     comments = [f"% {line}" for text in words for line in wrap(escape(text), 98)]
-    return "\n".join([*comments, _RULES, _Layout(table, _COLUMN).whole() + "%"])
+    return "\n".join([*comments, _RULES, _best_layout(table, _COLUMN).whole() + "%"])
+
+
+def _best_layout(table: Table, page: Page) -> "_Layout":
+    """In one piece if it can be, with its columns closer together or else transposed."""
+    plain = _Layout(table, page)
+    if len(plain.slices) == 1 or len(table.rows) > _FLOAT_LINES:
+        return plain
+    tight = replace(page, gap=_LEAST_GAP)
+    choices = [(tight, False)]
+    if table.transposable:
+        choices += [(page, True), (tight, True)]
+    layouts = (_Layout(table, own, transposed) for own, transposed in choices)
+    return next((layout for layout in layouts if len(layout.slices) == 1), plain)
 
 
 class _Layout:
     """A table as it is set on one page. Every column starts at the left, so numbers are padded."""
 
-    def __init__(self, table: Table, page: Page) -> None:
+    def __init__(self, table: Table, page: Page, transposed: bool = False) -> None:
+        if transposed:
+            table = table.transposed()
         self._rows = table.rows
         self._gap = rf"@{{\hspace{{{page.gap / 2:g}em}}}}"
         columns = zip(zip(*table.rows, strict=True), table.sides, strict=False)
@@ -167,6 +201,8 @@ class _Layout:
             for pads, row in zip(self._padding, table.rows, strict=True)
         ]
         self.slices = fit(head, body, table.sides, page)
+        self.awkwardness = len(self.slices), transposed, page.gap == _LEAST_GAP
+        self._anchor = "t" if transposed else "b"
 
     def whole(self) -> str:
         return _stacked_slices([self._tabular(own, range(len(own.body))) for own in self.slices])
@@ -187,7 +223,7 @@ class _Layout:
 
     def _tabular(self, own: Slice, rows: range) -> str:
         headings, *subheads = own.head
-        head = [[_stacked_lines(lines, "b") for lines in headings]]
+        head = [[_stacked_lines(lines, self._anchor) for lines in headings]]
         head += [
             [_stacked_lines(lines, "t") for lines in row] for row in subheads if any(map(any, row))
         ]
@@ -223,6 +259,8 @@ def _latex_cell(cell: Cell, padding: str, lines: Lines) -> str:
         text, detail = _stacked_lines([lines[0].removeprefix(padding), *lines[1:]], "t"), ""
     else:
         text, detail = escape(cell.text), escape(cell.detail)
+    if cell.detail and not cell.text:
+        return rf"\textit{{{text}{detail}}}"
     if cell.best:
         text = rf"\textbf{{{text}}}"
     if padding:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from models.errors import InputError
 from models.model.solving import Status
-from runners._report import prose, tables
+from runners._report import prose, rankings, tables
 from runners._report.as_latex import latex_table
 from runners._report.as_text import csv_table, escape, markdown_table, text_paragraph, text_table
 from runners._report.grid import TIME, Grid, Metric, find_metric
@@ -68,10 +68,10 @@ def make_report(
 
     times = tables.with_published(tables.comparison_table(grid, time), grid, published)
     main = times if metric == TIME else tables.comparison_table(grid, metric)
-    groups = tables.group_table(grid, group_by, metric)
+    groups = rankings.group_table(grid, group_by, metric)
     values, success = tables.value_table(grid), tables.success_table(grid)
-    changes = tables.before_after_table(grid, metric)
-    rankings = tables.ranking_tables(grid, metric, baseline)
+    changes = rankings.before_after_table(grid, metric)
+    ranked = rankings.ranking_tables(grid, metric, baseline)
     figures = plots(grid, metric, baseline)
     findings = prose.findings(grid, metric, baseline)
     changed = prose.before_after_sentences(grid, metric)
@@ -80,7 +80,7 @@ def make_report(
     opening += [values, success, groups]
     # Where the main table is too long to take in, the ranking sums it up.
     if len(grid.rows) > _MOST_ROWS_OF_A_SHORT_REPORT:
-        opening += rankings[:1]
+        opening += ranked[:1]
     short: Sections = {
         "Results": [*opening, *islice(figures, 1)],
         "Verdict and findings": [
@@ -94,11 +94,11 @@ def make_report(
     }
     appendix: Sections = {
         "Appendix: ranking": [
-            *rankings,
+            *ranked,
             tables.missing_rates_note(grid),
             tables.summary_table(grid),
         ],
-        "Appendix: more results": [times, tables.family_table(grid, metric)],
+        "Appendix: more results": [times, rankings.family_table(grid, metric)],
         "Appendix: sizes, effort and memory": [*tables.resource_tables(grid)],
         "Appendix: agreement and options": [
             tables.agreement_table(grid),
@@ -122,7 +122,7 @@ def make_report(
     else:
         sections = {heading: list(map(_shortened, parts)) for heading, parts in short.items()}
         sections |= more or {}
-    headline = [groups, *rankings, values, success, changes, times if published else Table("time")]
+    headline = [groups, *ranked, values, success, changes, times if published else Table("time")]
     return Report(
         grid, sections, [*every.values()], warnings, [*filter(None, headline)], findings + changed
     )
@@ -177,9 +177,6 @@ def closing_text(grid: Grid, sentences: Sequence[str]) -> str:
 
 def _summing_up(grid: Grid) -> list[Table]:
     summary = [tables.value_table(grid), tables.success_table(grid), tables.summary_table(grid)]
-    # The report lists every option. Here they are needed only where a label hides those typed.
-    if any(":" in c.first.model and ":" not in c.label for c in grid.columns):
-        summary.append(tables.options_table(grid))
     return list(filter(None, summary))
 
 

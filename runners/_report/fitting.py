@@ -16,7 +16,7 @@ _BREAKS = re.compile(r"( +)|(?<=:)")
 _BREAKS_IN_A_CELL = re.compile(rf"{_BREAKS.pattern}|(?<=[a-z]{{3}}-)(?=[a-z]{{3}})")
 _NUMBER = re.compile(r"([(<]?\d[\d,]*)(\.\d+)?[%)]?([– ].*)?")
 # The widths at which a name on the left and a heading on the right are wrapped, in turn.
-_WRAPS = ((70, 40), (56, 24), (44, 16), (36, 14), (28, 14), (28, 8), (20, 8), (14, 6))
+_WRAPS = ((70, 40), (56, 24), (44, 16), (36, 14), (28, 14), (28, 8), (20, 8), (14, 8), (14, 6))
 _LONGEST_UNBROKEN_WORD = 18
 _ROWS_TO_JUDGE_BY = 100
 

@@ -228,6 +228,14 @@ class ModelColumn:
             self._medians[metric] = {row: value for row, value in every if value is not None}
         return self._medians[metric]
 
+    @property
+    def upgraded_from(self) -> str:
+        """The lab's version in the `earlier` runs, if it is another than in these."""
+        if self.earlier is None:
+            return ""
+        old, new = (c.first.machine.get("knights-tour-lab", "") for c in (self.earlier, self))
+        return old if old != new else ""
+
     @cached_property
     def solved(self) -> set[ProblemRow]:
         return {row for row, time in self.medians(TIME).items() if time < math.inf}
@@ -283,7 +291,7 @@ class Grid:
         self.exact = [column for column in self.columns if column.first.exact]
         self.heuristics = [column for column in self.columns if not column.first.exact]
         self.has_repeats = len(self.records) > sum(len(column.cells) for column in self.columns)
-        # The largest, so that a model gains nothing from having had less time.
+        # The largest, so that a lower limit is no advantage.
         self.time_limit = max((r.time_limit for r in self.records if r.time_limit), default=None)
         self._par2s: dict[ModelColumn, dict[ProblemRow, float]] = {}
 

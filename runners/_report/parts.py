@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +37,7 @@ class Cell:
 
     @property
     def whole(self) -> str:
-        return f"{self.text} {self.detail}" if self.detail else self.text
+        return f"{self.text} {self.detail}".lstrip() if self.detail else self.text
 
 
 NOT_RUN = Cell("not run")
@@ -53,7 +53,8 @@ class Table:
     """`name` is for files. The columns in `left` hold words, and the others figures.
 
     The `subheads`, if any, are a second row of the head. The `notes` run on as one paragraph under
-    the table, and the `items` follow, a line each.
+    the table, and the `items` follow, a line each. A `transposable` table has a column for each
+    model, and reads as well with a row for each.
     """
 
     name: str
@@ -64,6 +65,7 @@ class Table:
     left: Sequence[int] = (0,)
     items: Sequence[str] = ()
     subheads: Sequence[str] = ()
+    transposable: bool = False
 
     @property
     def head(self) -> list[Sequence[str]]:
@@ -72,6 +74,18 @@ class Table:
     @property
     def sides(self) -> list[str]:
         return ["left" if i in self.left else "right" for i in range(len(self.headers))]
+
+    def transposed(self) -> "Table":
+        """The columns of words become the head, and each subhead a row below its heading."""
+        columns = list(zip(*self.rows, strict=True))
+        head = [[self.headers[i], *(cell.text for cell in columns[i])] for i in self.left]
+        rows = []
+        for i in range(len(self.left), len(columns)):
+            rows.append([Cell(self.headers[i]), *columns[i]])
+            if self.subheads and self.subheads[i]:
+                rows.append([Cell("", self.subheads[i]), *(Cell("") for _ in self.rows)])
+        subheads = head[1] if len(head) > 1 else ()
+        return replace(self, headers=head[0], subheads=subheads, rows=rows, left=(0,))
 
     def note(self, best: str = "Bold") -> str:
         """`best` is what the format does to a cell that beats the others."""

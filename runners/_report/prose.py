@@ -9,7 +9,15 @@ from models.model.solving import Status
 from runners._report.estimates import Ratio, beating_rule, beats, ratio_between
 from runners._report.grid import TIME, Grid, Metric, ModelColumn, ProblemRow, grouped
 from runners._report.parts import figure, joined, listed, p_value, shareable, short_reason
-from runners._report.tables import NO_TOUR, best_model, ranked, rivals_on
+from runners._report.rankings import ranked
+from runners._report.tables import (
+    NO_TOUR,
+    best_model,
+    rivals_on,
+    settings_of,
+    solver_of,
+    typed_options,
+)
 from runners._store.agreement import Standing
 from runners._store.record import Record
 from runners._terminal.messages import counted
@@ -20,15 +28,15 @@ _MOST_FAULTS_OF_A_MODEL = 5
 
 
 def verdict_sentences(grid: Grid) -> list[str]:
-    """The verdict, what is known of the problems without a tour, and then each fault."""
+    """The verdict, what is doubtful or undecided, and then each fault."""
     rows_by = defaultdict(list, grouped(grid.rows, lambda row: row.finding.standing))
     sentences = [_headline(grid, len(rows_by[Standing.UNCONFIRMED]))]
     if kinds := [f"{len(rows_by[kind]):,} {kind}" for kind in NO_TOUR if rows_by[kind]]:
         total = counted(sum(len(rows_by[kind]) for kind in NO_TOUR), "problem")
         gloss = f" {NO_TOUR[Standing.UNANIMOUS]}" if rows_by[Standing.UNANIMOUS] else ""
-        sentences.append(f"No tour on {total}: {', '.join(kinds)}.{gloss}")
+        sentences[0] += f" No tour on {total}: {', '.join(kinds)}.{gloss}"
     if rows := rows_by[Standing.UNCONFIRMED]:
-        sentences.append(f"Unconfirmed, as nothing else supports the infeasible: {_titles(rows)}.")
+        sentences.append(f"Nothing independent confirms that there is no tour on {_titles(rows)}.")
         if any(row.finding.echoes for row in rows):
             sentences[-1] += " Models confirm each other only if they run on different engines."
     uncertified = [
@@ -39,9 +47,9 @@ def verdict_sentences(grid: Grid) -> list[str]:
     if uncertified:
         sentences.append(f"No certificate was reached for {listed(uncertified, 8, '; ')}.")
     if rows := rows_by[Standing.UNDECIDED]:
-        sentences.append(f"Undecided: {_titles(rows)}.")
+        sentences.append(f"Whether there is a tour is undecided for {_titles(rows)}.")
     if rows := [row for row in grid.rows if row.finding.value not in (None, row.finding.bound)]:
-        sentences.append(f"No tour was proved best for: {_titles(rows)}.")
+        sentences.append(f"No tour was proved best for {_titles(rows)}.")
     if rows := [row for row in grid.rows if row.finding.conflict]:
         conflicts = (f"{row.title}: {row.finding.conflict}" for row in rows)
         sentences.append(shareable(f"CONFLICT on {listed(conflicts, 8, '; ')}."))
@@ -100,6 +108,7 @@ def _titles(rows: list[ProblemRow]) -> str:
 # The findings: who solved the most, who was best and by how much, and what is too close to say.
 
 _MOST_NAMED = 3
+_MOST_COUNTS = 7
 
 
 def findings(grid: Grid, metric: Metric, baseline: ModelColumn | None) -> list[str]:
@@ -119,21 +128,26 @@ def findings(grid: Grid, metric: Metric, baseline: ModelColumn | None) -> list[s
 
 def _who_solved_most(grid: Grid, columns: list[ModelColumn], rows: list[ProblemRow]) -> str:
     by_count = grouped(columns, lambda column: len(column.solved.intersection(rows)))
-    words = {0: "none", len(rows): "all"}
-    (most, leaders), *others = (
-        (words.get(count, f"{count:,}"), joined(column.label for column in by_count[count]))
-        for count in sorted(by_count, reverse=True)
-    )
+    counts = sorted(by_count, reverse=True)
+    names = {count: joined(column.label for column in by_count[count]) for count in counts}
+    most, *fewer = counts
+    which = "" if rows == grid.rows else " that every model was run on"
+    problems = f"{len(rows):,} problems{which}"
     if len(rows) == 1:
-        sentence = f"{rows[0].title} was solved by {leaders if most == 'all' else 'no model'}."
+        sentences = [f"{names[most] if most else 'No model'} solved {rows[0].title}."]
+    elif most == 0:
+        sentences = [f"No model solved any of the {problems}."]
     else:
-        which = "" if rows == grid.rows else " that every model was run on"
-        counts = [f"{most} {'was' if most == '1' else 'were'} solved by {leaders}"]
-        counts += [f"{count} by {names}" for count, names in others]
-        sentence = f"Of the {len(rows):,} problems{which}, {listed(counts, 8, '; ')}."
+        share = "all" if most == len(rows) else f"{most:,} of the"
+        sentences = [f"{names[most]} solved {share} {problems}."]
+        clauses = [f"{names[n]} solved {f'{n:,}' if n else 'none'}" for n in fewer[:_MOST_COUNTS]]
+        if fewer[_MOST_COUNTS:]:
+            clauses.append("the others solved fewer")
+        if clauses:
+            sentences.append(f"{joined(clauses, len(clauses))}.")
     if wrong := [column.label for column in grid.columns if column.was_wrong]:
-        sentence += f" Left out for a wrong answer: {joined(wrong)}."
-    return sentence
+        sentences.append(f"These findings leave out {joined(wrong)}, for a wrong answer.")
+    return " ".join(sentences)
 
 
 def _lead(first: ModelColumn, second: ModelColumn, rows: list[ProblemRow], metric: Metric) -> str:
@@ -169,15 +183,18 @@ def _problem_by_problem(grid: Grid, metric: Metric) -> str:
         if len(labels) > 1
     ]
     sentences = []
-    for facts, the_rest in (wins, "another model does"), (ties, "other leaders cannot"):
+    for facts, the_rest in [
+        (wins, "Another model beats the others"),
+        (ties, "The best models cannot be told apart"),
+    ]:
         facts.sort(key=lambda fact: -len(fact[0]))
         for rows, words in facts[:_MOST_NAMED]:
             problems = counted(len(rows), "problem")
             if len(rows) <= _MOST_NAMED:
                 problems = " and on ".join(row.title for row in rows)
-            sentences.append(f"On {problems}, {words}.")
+            sentences.append(f"{words} on {problems}.")
         if rest := sum(len(rows) for rows, _ in facts[_MOST_NAMED:]):
-            sentences.append(f"On {rest:,} more, {the_rest}.")
+            sentences.append(f"{the_rest} on {counted(rest, 'more problem')}.")
     return " ".join(sentences)
 
 
@@ -193,8 +210,19 @@ def _unbeaten(grid: Grid, row: ProblemRow, metric: Metric) -> tuple[str, ...]:
 
 
 def before_after_sentences(grid: Grid, metric: Metric) -> list[str]:
-    """One for each model whose code has changed."""
-    return [_change(grid, c.earlier, c, metric) for c in grid.columns if c.earlier]
+    """One for each model whose code has changed, and one for all that an upgrade changed."""
+    sentences = [
+        _change(grid, column.earlier, column, metric)
+        for column in grid.columns
+        if column.earlier and not column.upgraded_from
+    ]
+    if upgraded := [column for column in grid.columns if column.upgraded_from]:
+        releases = " or ".join(_distinct(column.upgraded_from for column in upgraded))
+        sentences.append(
+            f"The earlier runs of {joined(column.label for column in upgraded)} were made with "
+            f"version {releases} of the lab, so a difference from them need not come from an edit."
+        )
+    return list(map(shareable, sentences))
 
 
 def _change(grid: Grid, before: ModelColumn, after: ModelColumn, metric: Metric) -> str:
@@ -205,7 +233,7 @@ def _change(grid: Grid, before: ModelColumn, after: ModelColumn, metric: Metric)
         sentence += f"it solves {new:,} of {counted(len(rows), 'problem')}, and solved {old:,}; "
     ratio = ratio_between(before, after, rows, metric)
     if ratio is None:
-        return f"{sentence}no problem has the {metric.noun} of both versions."
+        return f"{sentence}on no problem can the {metric.noun} of the two versions be compared."
     sentence += (
         f"on {counted(ratio.n, 'problem')}, the ratio of old {metric.noun} to new is "
         f"{figure(ratio.mean)}{_certainty(ratio, metric)}."
@@ -251,7 +279,8 @@ def method_paragraph(grid: Grid, metric: Metric) -> str:
         f"Up to {jobs} runs" if jobs > 1 else "No two of these runs",
         "shared a machine at the same time.",
         _threads(grid),
-        f"Times are {clock} time from the problem as read to the answer in hand: they cover "
+        *_solver_settings(grid),
+        f"Times are {clock} time from the problem as read to the answer in hand: they include "
         "building the graph and the model, solving and decoding, and leave out the interpreter's "
         "start, imports, compiling, reading files and the check.",
         _presolve(grid),
@@ -333,6 +362,15 @@ def _threads(grid: Grid) -> str:
     return f"{sentence}."
 
 
+def _solver_settings(grid: Grid) -> list[str]:
+    groups = grouped(grid.columns, lambda column: (solver_of(column), settings_of(column)))
+    return [
+        f"{joined(column.label for column in columns)} ran on {solver} ({settings})."
+        for (solver, settings), columns in groups.items()
+        if settings
+    ]
+
+
 def _presolve(grid: Grid) -> str:
     settings = {column.first.presolve for column in grid.columns}
     if True not in settings:
@@ -358,8 +396,7 @@ def model_paragraphs(grid: Grid) -> list[str]:
 
 
 def _label_as_typed(column: ModelColumn) -> str:
-    first = column.first
-    typed = [f"{key}={value}" for key, value in first.options.items() if f":{key}=" in first.model]
+    typed = typed_options(column)
     return f"{column.label}, with {' '.join(typed)}" if typed else column.label
 
 
@@ -369,8 +406,10 @@ _BUSY = 0.25
 
 
 def comparability_warnings(grid: Grid) -> list[str]:
-    earlier = (run for column in grid.columns if column.earlier for run in column.earlier.records())
-    records = [*grid.records, *earlier]
+    records = list(grid.records)
+    for column in grid.columns:
+        if column.earlier and not column.upgraded_from:
+            records += column.earlier.records()
     machines = _machines(records)
     warnings = []
     if len(hardware := _hardware(machines)) > 1:

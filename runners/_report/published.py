@@ -200,7 +200,9 @@ def _names(row: ProblemRow) -> set[str]:
     name = re.split(" open| closed", row.first.instance)[0]
     stem = name.rpartition("/")[2].partition(".")[0]
     numbers = re.findall(r"\d+", stem)
-    names = [row.title, row.first.instance, name, stem, *numbers * (len(set(numbers)) == 1)]
+    names = [row.title, row.first.instance, name, stem]
+    if len(set(numbers)) == 1:
+        names += numbers
     return set(map(_key, names))
 
 

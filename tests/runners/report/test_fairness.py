@@ -9,8 +9,8 @@ from runners import api
 from runners._report.contents import grid_text, make_report
 from runners._report.grid import TIME
 from runners._report.plots import Medians, cactus_plot
+from runners._report.rankings import family_table
 from runners._report.selection import read_grid
-from runners._report.tables import family_table
 from runners._store.store import read_store
 from tests.runners.report.made_up_runs import (
     by_name,

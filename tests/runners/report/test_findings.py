@@ -2,12 +2,13 @@
 
 import math
 import random
+from dataclasses import replace
 
 import pytest
 from scipy.stats import ttest_rel
 
 from runners._report.contents import grid_text, make_report
-from tests.runners.report.made_up_runs import grid, read_csv, repeats, run, store
+from tests.runners.report.made_up_runs import MACHINE, grid, read_csv, repeats, run, store
 
 
 def findings(records, metric="seconds"):
@@ -21,10 +22,10 @@ def test_who_solved_most_who_was_fastest_and_what_is_too_close():
         records += repeats(problem, "slow", [1.0, 1.1, 1.2] if problem == "t" else [4.0, 4.4, 4.8])
         records += repeats(problem, "weak", [9.0 if problem == "p" else "timeout"] * 3)
     text = findings(records)
-    assert "Of the 5 problems, all were solved by quick and slow; 1 by weak." in text
+    assert "quick and slow solved all 5 problems. weak solved 1." in text
     assert f"quick was {4**0.8:.2f} times as fast as slow (95% interval" in text
-    assert "On 4 problems, quick beats the others." in text
-    assert "On t, quick and slow cannot be told apart." in text
+    assert "quick beats the others on 4 problems." in text
+    assert "quick and slow cannot be told apart on t." in text
 
 
 def test_the_model_that_solves_more_is_not_called_faster_for_it():
@@ -35,9 +36,26 @@ def test_the_model_that_solves_more_is_not_called_faster_for_it():
     assert "Each run was made once" in text
 
 
+@pytest.mark.parametrize(
+    ("outcomes", "sentences"),
+    [
+        ({"a": [1.0], "b": ["timeout"]}, "a solved p."),
+        ({"a": ["timeout"]}, "No model solved p."),
+        ({"a": ["timeout"] * 2}, "No model solved any of the 2 problems."),
+        (
+            {"a": [1.0, "timeout"], "b": ["timeout"] * 2},
+            "a solved 1 of the 2 problems. b solved none.",
+        ),
+    ],
+)
+def test_who_solved_how_many_is_said_in_whole_sentences(outcomes, sentences):
+    cells = [(p, m, o) for m, own in outcomes.items() for p, o in zip("pq", own, strict=False)]
+    assert findings([run(*cell) for cell in cells]) == sentences
+
+
 def test_a_wrong_model_leads_nothing():
     records = [run("p", "liar", "infeasible", seconds=0.1), run("p", "a", 2.0), run("p", "b", 4.0)]
-    assert "Left out for a wrong answer: liar. By problems" in findings(records)
+    assert "leave out liar, for a wrong answer. By problems" in findings(records)
     assert "a comes first and b second" in findings(records)
 
 
@@ -80,13 +98,26 @@ def test_a_changed_model_is_compared_problem_by_problem(tmp_path, main, capsys):
         ([1.02] * 5, [1.0] * 5, "which is no clear difference."),
         ([2.0] * 6, [1.0] * 5 + ["wrong"], "But the new version is wrong."),
         ([2.0] * 6, [1.0] * 5 + ["timeout"], "p < 0.001)."),
-        (["timeout"], [1.0], "no problem has the time of both versions."),
+        (["timeout"], [1.0], "the time of the two versions be compared."),
     ],
 )
 def test_a_change_is_called_better_or_worse_only_on_evidence(before, after, ending):
     old, new = versions(before, after)
     text = " ".join(grid_text(grid(new, earlier={"mine": old}), "text").split())
     assert text.partition(" Verdict")[0].endswith(ending)
+
+
+def test_an_upgrade_of_the_lab_is_not_taken_for_a_better_model():
+    old, new = (
+        [replace(r, machine=MACHINE | {"knights-tour-lab": release}) for r in runs]
+        for runs, release in zip(versions([2.0] * 6, [1.0] * 6), ("0.2.0", "0.3.0"), strict=True)
+    )
+    report = make_report(grid(new, earlier={"mine": old}))
+    sentence, table = report.sections["Before and after"]
+    assert sentence.startswith("The earlier runs of mine were made with version 0.2.0 of the lab")
+    assert "upgraded" in table.note()
+    assert "better" not in " ".join(report.findings)
+    assert not report.warnings
 
 
 def test_before_and_after_follows_the_metric():

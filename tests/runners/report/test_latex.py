@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from models.model.solving import Status
 from runners._report.as_latex import escape
 from runners._report.folder import write_report
 from tests.runners.report.made_up_runs import awkward_campaign, grid, run, six_models
@@ -56,6 +57,26 @@ def test_every_table_fits_a_paper_unshrunk_and_needs_no_package(tmp_path, withou
         if path.stem in ("time", "ranking", "summary"):
             lines.append(rf"\begin{{table}}\input{{tabular/{path.stem}}}\end{{table}}\clearpage")
     pdflatex(tmp_path, paper(rf"\documentclass{{{style}}}", *lines), "-draftmode")
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+@pytest.mark.parametrize("style", ["llncs", "IEEEtran"])
+def test_six_models_on_six_boards_stand_in_one_piece(tmp_path, without_plots, style):
+    needs(f"{style}.cls")
+    boards = ["5x5 open", "8x8 open from 4,5", "4x10 open from 0,0", "4x4 open", "8x8 closed"]
+    times = dict(zip([*boards, "16x18 closed"], [0.000912, *[0.00123] * 5], strict=True))
+    models = {r.name: r for r in six_models()}
+    records = [
+        replace(r, problem=board, problem_id=board, status=Status.FOUND, seconds=seconds)
+        for board, seconds in times.items()
+        for r in models.values()
+    ]
+    records = [replace(r, status=Status.INFEASIBLE) if "4x4" in r.problem else r for r in records]
+    write_report(grid(records), tmp_path)
+    own_float = r"\begin{table}\input{tabular/time}\end{table}"
+    pdflatex(tmp_path, paper(rf"\documentclass{{{style}}}", r"\input{table-time}", own_float))
+    words = subprocess.check_output(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, text=True)
+    assert [words.count(word) for word in ("5x5", "warnsdorff", "Minicard")] == [2, 2, 2]
 
 
 def test_a_wide_and_long_table_runs_over_pages_and_loses_no_cell(tmp_path, without_plots):

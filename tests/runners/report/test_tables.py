@@ -7,8 +7,9 @@ from scipy.stats import mannwhitneyu, ttest_rel
 
 from runners._report.estimates import beats
 from runners._report.grid import TIME, Metric
+from runners._report.rankings import group_table, ranking_tables
 from runners._report.selection import find_baseline
-from runners._report.tables import comparison_table, group_table, ranking_tables, resource_tables
+from runners._report.tables import comparison_table, resource_tables
 from tests.runners.report.made_up_runs import by_name, grid, repeats, run
 
 

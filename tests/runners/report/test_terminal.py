@@ -6,7 +6,7 @@ import pytest
 from wcwidth import width
 
 from models.errors import InputError
-from runners._report.contents import summary_text
+from runners._report.contents import make_report, summary_text
 from runners._report.parts import duration, figure, shareable
 from tests.runners.report.made_up_runs import (
     AWKWARD,
@@ -108,10 +108,21 @@ def test_nodes_can_fill_the_table():
         comparison_text(records, metric="node")
 
 
-def test_the_summary_has_options_and_solver():
-    summary = summary_text(grid([run("p", "a:amo=ladder", label="x", sat_solver="glucose4")]))
-    assert "x exact Glucose 4.1 a: amo=ladder" in " ".join(summary.split())
-    assert "options" not in summary_text(grid([run("p", "a:amo=ladder")]))
+def test_a_line_says_what_a_label_stands_for():
+    assert "x: a with amo=ladder" in comparison_text([run("p", "a:amo=ladder", label="x")])
+    assert "with amo" not in comparison_text([run("p", "a:amo=ladder")])
+    mine = run("p", "program:command=./knight", label="mine", program="./knight")
+    assert "mine: the outside program ./knight" in comparison_text([mine]).splitlines()
+
+
+def test_settings_stand_under_the_table_where_one_solver_has_several_and_always_in_the_method():
+    records = [run("p", model, solver="S", solver_settings="k=1") for model in "ab"]
+    records.append(run("p", "c", solver="T", solver_settings="k=2"))
+    assert "k=" not in comparison_text(records)
+    method = make_report(grid(records)).sections["Method"][0]
+    assert "a and b ran on S (k=1). c ran on T (k=2)." in method
+    records.append(run("p", "d", solver="S", solver_settings=""))
+    assert "\na, b: S (k=1)\nd: S (default settings)\n\n" in comparison_text(records)
 
 
 def test_everything_fits_100_columns_and_no_cell_is_lost():

@@ -56,7 +56,7 @@ def test_value_bound_and_gap_are_those_of_one_repeat():
     a, b = value_table(runs).rows
     assert [cell.whole for cell in a[2:]] == ["50", "40", "20.0%", "3.00", "timeout"]
     assert b[2].whole == "45 (best)"
-    assert "No tour was proved best for: p." in verdict_sentences(runs)
+    assert "No tour was proved best for p." in verdict_sentences(runs)
     (panel,) = progress_plot(runs).panels
     assert panel.series[0].points == [(0.5, 60), (3.0, 50), (10.0, 50)]
     assert panel.guides[0].start[1] == 44

@@ -1,18 +1,24 @@
 """What several encodings share. The names in `__all__` are public: see docs/python.md."""
 
+from __future__ import annotations
+
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Literal, Protocol
+from typing import TYPE_CHECKING, Annotated, Literal, Protocol
 
 import numpy as np
 
-from models import Arcs, Formula, Graph, Problem
+from models import Arcs, Graph, Problem
 from models.kernels.ordering import close_order, eliminated
 from models.kernels.two_factor import cycles_of, links_of, merge_subtours
 from models.model.tour_variables import Pair, Value
 from models.problem.graph import Ints
+
+if TYPE_CHECKING:
+    # Or the versions of the other back ends' models would follow the code of this one.
+    from models import Formula
 
 __all__ = [
     "KERNELS",

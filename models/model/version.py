@@ -1,6 +1,7 @@
 """A model's version: a digest of the code that it runs, and of its solver's version.
 
-Code is compared as Python reads it, so comments, docstrings and layout count for nothing.
+Code is compared as Python reads it, so comments, docstrings and layout count for nothing, and
+neither does what is imported only for a type checker.
 """
 
 import ast
@@ -118,12 +119,15 @@ def _parsed(source: str | bytes, package: str) -> _Code:
                 imports += [(module, alias.name) for alias in node.names]
         for block in ("body", "orelse", "finalbody", "handlers", "cases"):
             statements = getattr(node, block, [])
-            statements[:] = [each for each in statements if not _is_docstring(each)]
+            statements[:] = [each for each in statements if not _is_never_run(each)]
             waiting += statements
     return _Code(ast.unparse(tree), tuple(imports))
 
 
-def _is_docstring(statement: ast.AST) -> bool:
+def _is_never_run(statement: ast.AST) -> bool:
+    """A docstring, or a block for a type checker."""
+    if isinstance(statement, ast.If) and not statement.orelse:
+        return isinstance(statement.test, ast.Name) and statement.test.id == "TYPE_CHECKING"
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 

@@ -70,6 +70,11 @@ def test_a_change_to_one_back_end_leaves_the_other_alone(monkeypatch):
     assert "cpsat-circuit" in changed and not any(name.startswith("sat-") for name in changed)
 
 
+def test_a_change_to_the_formula_leaves_the_models_that_share_only_parts_alone(monkeypatch):
+    changed = versions_after(monkeypatch, "sat/formula.py", lambda source: source + b"x = 1")
+    assert "sat-crt" in changed and not any(name.startswith(("cpsat", "mip")) for name in changed)
+
+
 def test_a_comment_in_a_notebooks_cell_changes_no_version():
     def of_cell(source, name):
         cell = {"__name__": "__main__"}

@@ -225,6 +225,9 @@ def _no_such_model(name: str, folder: Path | None) -> InputError:
         return InputError(f"{name} must be compiled first; then give the model '{compiled}'")
     if os.path.isfile(_path(name, folder)):
         return InputError(f"{name} is neither a file of models, ending in .py, nor a program")
+    if os.path.dirname(name) and not os.path.exists(_path(name, folder)):
+        model = _PROGRAM.format(shlex.quote(name))
+        return InputError(f"there is no file {name}; a program is given as the model '{model}'")
     return unknown("model", name, dict.fromkeys([*DEFAULT_MODELS, *models]))
 
 

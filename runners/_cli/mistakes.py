@@ -31,6 +31,7 @@ _SYNONYMS = {
 }
 _PROBLEM_FLAGS = ("n", "size", "sizes", "board", "board-size", "problem", "file", "input", "graph")
 _ROWS, _COLUMNS = ("rows", "height"), ("columns", "cols", "width")
+_MAXIMISE = ("maximise", "maximize")
 _FORMAT_NAMES = ("json", "csv", "latex", "markdown", "grid", "moves", "steps")
 _FORMATS = {"md": "markdown", "tex": "latex", "txt": "text", "chess": "moves"}
 _UNITS: dict[str, tuple[str, dict[str, float]]] = {
@@ -39,6 +40,7 @@ _UNITS: dict[str, tuple[str, dict[str, float]]] = {
 }
 _PAIRS = ("--start", "--end", "--piece")
 _SPLIT_PAIR = re.compile(r"\(?(\d+),? ,?(\d+)\)?")
+_BARE_OPTION = re.compile(r"\s*:?([A-Za-z][\w-]*=.+)")
 _PICTURES = (".svg", ".png", ".pdf")
 
 
@@ -146,6 +148,15 @@ class _CommandLine:
         elif name == "count" and self.program.endswith(".solve"):
             self.note("counting has a command of its own")
             self.program = "python -m runners.count"
+        elif name == "all" and self.program.endswith(".count"):
+            self.note("solve lists the tours")
+            self.program = "python -m runners.solve"
+            self.flags.append(_Flag("--all", None))
+        elif name in _MAXIMISE and "--longest" in self.known:
+            self.note("only a tour's length can be maximised")
+            if has_value and waiting[0].isalpha():
+                waiting.pop(0)
+            self.flags.append(_Flag("--longest", None))
         elif "--format" in self.known and name in _FORMAT_NAMES:
             self.note(f"{name} is a value of --format")
             self.flags.append(_Flag("--format", name))
@@ -205,9 +216,11 @@ class _CommandLine:
         models = []
         for flag in flags:
             models += split_models(flag.value or "")
-            while flag.next_words and _may_follow_a_model(flag.next_words[0].strip(",")):
+            while flag.next_words and _may_follow_a_model(word := flag.next_words[0].strip(",")):
                 models += split_models(flag.next_words.pop(0))
-                self.note("models have commas between them, and no spaces")
+                if not _BARE_OPTION.fullmatch(word):
+                    self.note("models have commas between them, and no spaces")
+        models = self._with_options_joined(models)
         for words in (self.first_words, *(flag.next_words for flag in self.flags)):
             for word in [word for word in words if _names_a_model(word)]:
                 words.remove(word)
@@ -224,6 +237,16 @@ class _CommandLine:
             self.first_words += [word for flag in flags for word in flag.next_words]
             self.flags = [flag for flag in self.flags if flag not in flags]
             self.flags.append(_Flag(name, ",".join(models)))
+
+    def _with_options_joined(self, parts: list[str]) -> list[str]:
+        models: list[str] = []
+        for part in parts:
+            if models and (option := _BARE_OPTION.fullmatch(part)):
+                models[-1] += f":{option[1]}"
+                self.note("an option follows its model after a colon")
+            else:
+                models.append(part)
+        return models
 
     def _meant(self, model: str) -> str:
         if meant := meant_model(model):
@@ -243,6 +266,12 @@ class _CommandLine:
         elif size := re.fullmatch(sides, typed):
             self.first_words = [f"{size[1]}x{size[2]}"]
             self.note("a board's size is one word, ROWSxCOLUMNS")
+        elif self.program.endswith(".solve") and re.fullmatch(r"[\dx]+\.\.[\dx.:]+", typed):
+            self.program = "python -m runners.compare"
+            for flag in self.flags:
+                if flag.name == "--model":
+                    flag.name = "--models"
+            self.note("solve takes one problem, and compare several")
         elif not is_single and (ends := re.fullmatch(r"(\d+)[-:](\d+)", typed)):
             self.first_words = [f"{ends[1]}..{ends[2]}"]
             self.note("a range of sizes has two dots")
@@ -263,7 +292,8 @@ def _names_a_model(word: str) -> bool:
 def _may_follow_a_model(word: str) -> bool:
     """On some disks every file is executable, so a program is also told by its ending."""
     is_program = os.path.splitext(word)[1] in ("", ".exe", ".out") and os.path.isfile(word)
-    return _names_a_model(word) or (is_program and os.access(word, os.X_OK))
+    is_option = bool(_BARE_OPTION.fullmatch(word)) and not os.path.exists(word)
+    return is_option or _names_a_model(word) or (is_program and os.access(word, os.X_OK))
 
 
 def _models_with(option: str) -> Iterator[str]:

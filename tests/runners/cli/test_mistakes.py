@@ -60,6 +60,15 @@ def refusal(monkeypatch, capsys, tmp_path):
         ("check dfs", "check backtracking"),
         ("solve 8 warnsdorff", "solve 8 --model warnsdorff"),
         ("solve 8 --model tiles,auto", "compare 8 --models tiles,auto"),
+        ("solve 8 --model sat-crt,amo=ladder", "solve 8 --model sat-crt:amo=ladder"),
+        ("solve --model sat-crt amo=ladder :pin=on", "solve --model sat-crt:amo=ladder:pin=on"),
+        (
+            "compare 8 --models sat-crt,amo=ladder,sat-cuts",
+            "compare 8 --models sat-crt:amo=ladder,sat-cuts",
+        ),
+        ("solve 5 --maximise moves", "solve 5 --longest"),
+        ("solve 5..8 --model tiles", "compare 5..8 --models tiles"),
+        ("count 5 --all", "solve 5 --all"),
         ("solve 5 --count", "count 5"),
         ("compare 8 --timeout 2m --latex", "compare 8 --time-limit 120 --format latex"),
         ("solve closed --output t.png", "solve --closed --picture t.png"),
@@ -90,6 +99,7 @@ def test_the_right_command_is_shown(refusal, typed, meant):
         ("solve 8 --start 8,8", "add --one-based"),
         ("solve 8 --start", "expected one argument"),
         ("compare --models auto board.txt", "it is empty"),
+        ("compare 8 --models ./absent", "there is no file ./absent"),
         ("compare 8 --models knight.c", "must be compiled first"),
     ],
 )

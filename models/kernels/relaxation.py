@@ -66,19 +66,6 @@ def refute_by_relaxation(
     raise GaveUp("the linear program has a solution")
 
 
-def refuting_weights(graph: Graph, required: Sequence[tuple[int, int]] = ()) -> Weights | None:
-    """The same, without turns. None says nothing."""
-    rounds = refute_by_relaxation(graph, required)
-    try:
-        while True:
-            next(rounds)
-    except StopIteration as stop:
-        weights: Weights = stop.value
-        return weights
-    except GaveUp:
-        return None
-
-
 def _subtours(n: int, edges: Ints, taken: Floats) -> tuple[Ints, Ints]:
     """For each vertex, the number of its subtour, and of its group of subtours that can be merged.
 

@@ -2,11 +2,12 @@
 
 import math
 import numbers
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
+T = TypeVar("T")
 Statistic = int | float | str
 
 
@@ -124,6 +125,16 @@ class Run:
             self.account.update(changes)
             if self._listener:
                 self._listener(changes)
+
+
+def to_the_end(turns: Generator[int, None, T]) -> T:
+    """The answer of a search that can take turns, when it has the run to itself."""
+    while True:
+        try:
+            next(turns)
+        except StopIteration as end:
+            answer: T = end.value
+            return answer
 
 
 def _plain(value: object) -> Statistic:

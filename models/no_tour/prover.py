@@ -15,6 +15,7 @@ import numpy as np
 
 from models.backends.sat.solvers import new_solver
 from models.errors import GaveUp, Unsupported
+from models.model.run import to_the_end
 from models.no_tour.arguments import Argument, find_reason
 from models.no_tour.circuit import Circuit, Proposals
 from models.no_tour.verifier.certificate import CERTIFICATE, FORMULA, NAME, PROOF, format_of
@@ -54,7 +55,7 @@ def imports(problem: Problem) -> tuple[str, ...]:
 def write_certificate(problem: Problem, folder: Path) -> bool:
     """Writes into an empty folder. False if there is a tour."""
     if constraints := unstated_constraints(problem):
-        raise Unsupported(f"certificates do not cover problems with {constraints}")
+        raise Unsupported(f"there are no certificates for problems with {constraints}")
     if problem.n == 1 and not problem.closed:
         return False
     reason = find_reason(problem)
@@ -70,13 +71,14 @@ def write_certificate(problem: Problem, folder: Path) -> bool:
 
 def write_weights(problem: Problem, folder: Path) -> bool:
     """Writes a certificate of the kind `weights`. False says nothing."""
-    from models.kernels.relaxation import refuting_weights
+    from models.kernels.relaxation import refute_by_relaxation
 
     if len(problem.graph.edge_array) > _MOST_EDGES_TO_RELAX:
         return False
     circuit, numbers = Circuit(problem), vertex_numbers(problem)
-    weights = refuting_weights(circuit.graph, circuit.required)
-    if weights is None:
+    try:
+        weights = to_the_end(refute_by_relaxation(circuit.graph, circuit.required))
+    except GaveUp:
         return False
     # The vertex that closes an open tour has no number, so a cut is written by its other side.
     vertices = np.arange(problem.n)

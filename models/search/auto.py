@@ -20,7 +20,7 @@ from models.encodings.sat_position import sat_position
 from models.errors import GaveUp, Unsupported
 from models.kernels.compiling import load
 from models.model.declaration import Model, Offer, Options, Subject, Wanted, declare
-from models.model.run import Run
+from models.model.run import Run, to_the_end
 from models.model.solving import subject_of, tour_of
 from models.problem.graph import Graph
 from models.problem.problem import QUESTION_CONSTRAINTS, Problem
@@ -35,7 +35,6 @@ from models.search.turns import (
     Contestant,
     Incumbent,
     Turns,
-    answer_of,
     each_turn_after,
     heuristic,
     take_turns,
@@ -217,7 +216,7 @@ def _race(members: list[_Member], problem: Problem, run: Run, offer: Offer) -> N
     one_of_each_kind = {member.model.takes: member.model for member in members}
     subjects = {takes: subject_of(problem, model) for takes, model in one_of_each_kind.items()}
     contestants = [each.contestant(subjects[each.model.takes], run, incumbent) for each in members]
-    if (tour := answer_of(take_turns(contestants))) is not None:
+    if (tour := to_the_end(take_turns(contestants))) is not None:
         offer(tour)
 
 

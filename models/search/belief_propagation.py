@@ -21,13 +21,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.encodings.parts import candidates, fixed_steps
-from models.errors import GaveUp, Unsupported
+from models.errors import GaveUp, InputError, Unsupported
 from models.kernels.compiling import Int32s, Kernels, inner
-from models.model.declaration import tour_model
-from models.model.run import Run
+from models.model.declaration import Options, tour_model
+from models.model.run import Run, to_the_end
 from models.problem.graph import Graph, Ints
 from models.problem.problem import Problem
-from models.search.turns import Turns, answer_of
+from models.search.turns import Turns
 
 kernel = Kernels("solving puzzles", seconds=3)
 
@@ -47,10 +47,16 @@ _TINY = 1e-60
 _WORK = 6
 
 
+def _check_options(options: Options) -> None:
+    if options["attempts"] < 1:
+        raise InputError(f"attempts must be at least 1, not {options['attempts']}")
+
+
 @tour_model(
     takes="problem",
     given_steps=True,
     exact=False,
+    validate=_check_options,
     imports=__name__,
     engine="belief propagation",
     statistics=("attempts", "iterations"),
@@ -63,7 +69,7 @@ def belief_propagation(
     It counts the walks that meet the clues, and gives less weight to the squares that other steps
     claim. It is at its best with few clues, where a puzzle has many solutions.
     """
-    return answer_of(belief_turns(problem, run, attempts))
+    return to_the_end(belief_turns(problem, run, attempts))
 
 
 def can_propagate(problem: Problem) -> bool:

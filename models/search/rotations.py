@@ -29,8 +29,9 @@ from models.kernels.compiling import (
 )
 from models.kernels.two_factor import is_linked, relink
 from models.model.declaration import Options
+from models.model.run import to_the_end
 from models.problem.graph import Ints
-from models.search.turns import Turns, answer_of
+from models.search.turns import Turns
 
 kernel = Kernels("the search by rotations", seconds=5)
 
@@ -57,7 +58,7 @@ def rotations(
     A rotation joins the path's end to a vertex on the path, and drops the move after that vertex,
     which gives a new end. Rotations are steered towards an end from which the path can go on.
     """
-    return answer_of(rotation_turns(graph, run, attempts))
+    return to_the_end(rotation_turns(graph, run, attempts))
 
 
 def rotation_turns(graph: Graph, run: Run, attempts: int | None = None) -> Turns:
@@ -333,7 +334,6 @@ def _set_heights(
 #
 # Row v of `tree` holds v's two children, its parent, and whether its subtree is still to be
 # reversed. The last row stands for no vertex, so that -1 can be written to without a test.
-
 
 _LEFT, _RIGHT, _PARENT, _REVERSED = range(4)
 

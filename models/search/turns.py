@@ -88,15 +88,6 @@ def each_turn_after(prelude: Callable[[], None], turns: Turns) -> Turns:
         yield work
 
 
-def answer_of(turns: Turns) -> Ints | None:
-    while True:
-        try:
-            next(turns)
-        except StopIteration as stop:
-            cycle: Ints | None = stop.value
-            return cycle
-
-
 class Incumbent:
     """The `costs` of the best tour so far: see models/problem/problem.py. None before the first."""
 

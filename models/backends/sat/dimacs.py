@@ -116,7 +116,7 @@ def explained(
     yield ""
     yield "A variable in brackets spells the tour, and is true if what it says holds."
     for meaning, letter in letters.items():
-        yield f"{letter}(v)[0], {letter}(v)[1], ... say of v: {meaning}."
+        yield f"{letter}(v)[0], {letter}(v)[1], ... say of v: {meaning}"
     yield "An aux variable is a helper, such as a carry or a part of an at-most-one constraint."
 
     groups = [(name, family.constraints) for name, family in formula.by_family().items()]

@@ -12,12 +12,12 @@ from models.backends.sat import dimacs
 from models.backends.sat.formula import AT_MOST_ONE, Formula
 from models.backends.sat.solver_options import CONFIGURABLE_SOLVERS, option_ranges, read_setting
 from models.backends.sat.solvers import BRANCHINGS, INCREMENTAL_SOLVERS, SOLVERS, UsesSatSolver
-from models.backends.sat.solving import Solving, assignment, descent, to_the_end
+from models.backends.sat.solving import Solving, assignment, descent
 from models.errors import GaveUp, InputError, unknown
 from models.model.declaration import Offer, Options, Subject, declare
 from models.model.gc_pause import collector_paused
 from models.model.options import Option
-from models.model.run import Run
+from models.model.run import Run, to_the_end
 from models.model.tour_variables import TourVariables, Value
 from models.problem.problem import Problem
 

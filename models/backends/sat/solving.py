@@ -286,15 +286,6 @@ def descent(
         yield work
 
 
-def to_the_end(turns: Generator[int, None, T]) -> T:
-    while True:
-        try:
-            next(turns)
-        except StopIteration as end:
-            answer: T = end.value
-            return answer
-
-
 class _Totalizer:
     """Counts the true literals of one cost, by PySAT's incremental totalizer."""
 

@@ -31,7 +31,7 @@ from models.kernels.ordering import is_connected, reordered
 from models.kernels.two_factor import cycles_of, links_of, merge_subtours
 from models.model.declaration import TourFunction, declare
 from models.model.gc_pause import collector_paused
-from models.model.run import Run
+from models.model.run import Run, to_the_end
 from models.problem.graph import Graph, Ints
 from models.search.sat_lazy.formulas import (
     ArcFormula,
@@ -47,7 +47,6 @@ from models.search.turns import (
     SMALL_SHARE,
     Contestant,
     Turns,
-    answer_of,
     each_turn_after,
     heuristic,
     is_tight,
@@ -132,7 +131,7 @@ def _sat_lazy(
     search = _Hybrid(graph, run, settings)
     if run.wants_all:
         yield from search.all_cycles()
-    elif (cycle := answer_of(search.one_cycle())) is not None:
+    elif (cycle := to_the_end(search.one_cycle())) is not None:
         yield cycle
 
 
@@ -239,7 +238,7 @@ class _Hybrid:
             return
         formula = self._graph_formula(self._plain_kind)
         self.run.record(technique=formula.name)
-        while (cycle := answer_of(formula.solving.lazy_loop(formula.cycle_or_cuts))) is not None:
+        while (cycle := to_the_end(formula.solving.lazy_loop(formula.cycle_or_cuts))) is not None:
             yield self.old_number[cycle]
             formula.block(cycle)
 

@@ -10,6 +10,9 @@ At first each edge is a piece with two states, taken or not. Joining two pieces 
 tables: this is dynamic programming over a branch decomposition. A thin graph ends as one piece,
 which decides it. In a wider one the thin parts and the gadgets end as pieces with few states, and
 a formula is left to choose one state for each.
+
+The file goes from the small to the large: a state, the join of two tables, the order of the joins
+(`join_pieces`), the pieces that are kept (`Splitting`), and the formula on those (`PieceFormula`).
 """
 
 import heapq
@@ -37,6 +40,31 @@ WIDEST = PASSED = 15
 EDGE_TAKEN, EDGE_LEFT = 0x01, 0x10
 # What `joined_state` returns in place of a state.
 SUBTOUR, ONE_CYCLE = -1, -2
+
+# The columns of `pieces`. HIDDEN counts the vertices whose edges are all in the piece.
+FIRST, COUNT, WIDTH, HIDDEN, ONE, OTHER, LAST_MET = range(7)
+# The columns of a slot: its vertex, that vertex's edges in the piece, and how many states take
+# none, one and two of them.
+VERTEX, EDGES, NONE, SINGLE, DOUBLE = range(5)
+# The columns of `vertices`. FEWEST and MOST bound the edges that all the pieces together give it.
+DEGREE, FEWEST, MOST, SLOT = range(4)
+JOINED, TOO_LARGE, TOUR, NO_TOUR = range(4)
+
+# A queued join is one integer: its score, and the numbers of its two pieces.
+_BITS = 21
+MOST_PIECES = _LAST = (1 << _BITS) - 1
+# Pieces are not joined for sharing a vertex of more edges than this, since so many do.
+_HUB = 16
+_PAIRS_OF_A_STATE = 250
+
+# There may be two joins for each edge, a planned one and a greedy one.
+MOST_EDGES = MOST_PIECES // 3
+NO_PLAN = np.empty((0, 2), np.int32)
+
+# Of 16 bytes each.
+_MOST_STATES_IN_ALL = 20_000_000
+# A state costs a solver this much, and one more for each slot.
+_COST_OF_A_STATE = 10
 
 
 @inner
@@ -96,19 +124,6 @@ def paths_of(state: int, width: int) -> list[list[int]]:
     if paths:
         paths[0][1:1] = [slot for slot, other in enumerate(mates) if other == PASSED]
     return paths
-
-
-# The pieces' tables, kept in arrays, and the join of two of them.
-
-
-# The columns of `pieces`. HIDDEN counts the vertices whose edges are all in the piece.
-FIRST, COUNT, WIDTH, HIDDEN, ONE, OTHER, LAST_MET = range(7)
-# The columns of a slot: its vertex, that vertex's edges in the piece, and how many states take
-# none, one and two of them.
-VERTEX, EDGES, NONE, SINGLE, DOUBLE = range(5)
-# The columns of `vertices`. FEWEST and MOST bound the edges that all the pieces together give it.
-DEGREE, FEWEST, MOST, SLOT = range(4)
-JOINED, TOO_LARGE, TOUR, NO_TOUR = range(4)
 
 
 class PieceTables(NamedTuple):
@@ -279,17 +294,6 @@ def join(tables: PieceTables, a: int, b: int, new: int, first_state: int) -> int
     return ending
 
 
-# Joins pieces two at a time: first by a plan, then greedily, while their tables stay small.
-
-
-# A queued join is one integer: its score, and the numbers of its two pieces.
-_BITS = 21
-MOST_PIECES = _LAST = (1 << _BITS) - 1
-# Pieces are not joined for sharing a vertex of more edges than this, since so many do.
-_HUB = 16
-_PAIRS_OF_A_STATE = 250
-
-
 @inner
 def _score(tables: PieceTables, a: int, b: int) -> int:
     """Low if the join widens the boundary little. Negative if its table looks too large."""
@@ -346,8 +350,9 @@ def join_pieces(
     plan: Int32Rows,
     greedy_work: int,
 ) -> tuple[int, int, int]:
-    """Returns how the last join ended, the number of pieces that there have been, and the work.
+    """Joins pieces two at a time: first by the plan, then greedily, while their tables stay small.
 
+    Returns how the last join ended, the number of pieces that there have been, and the work.
     `edge_of` gives the edge of each entry of a graph's `targets`. Row i of the plan makes piece
     m + i, which has no states if it is too large.
     """
@@ -383,19 +388,6 @@ def join_pieces(
             first_state += pieces[new, COUNT]
         new += ending == JOINED or is_planned
     return JOINED, new, work
-
-
-# Splits a graph into the pieces that leave a solver least to choose, and maps its choice back.
-
-
-# There may be two joins for each edge, a planned one and a greedy one.
-MOST_EDGES = MOST_PIECES // 3
-NO_PLAN = np.empty((0, 2), np.int32)
-
-# Of 16 bytes each.
-_MOST_STATES_IN_ALL = 20_000_000
-# A state costs a solver this much, and one more for each slot.
-_COST_OF_A_STATE = 10
 
 
 @kernel
@@ -472,15 +464,6 @@ class Splitting:
         return self._edges.compress(state_of[: len(self._edges)] == 0, axis=0)
 
 
-# A formula on a graph that is split into pieces: it chooses one state for each.
-#
-# Variables    state[piece, i]: the cycle crosses the piece by its state i
-# Constraints  one state for each piece; two edges at each vertex of a boundary
-#              cuts, on the links: a link joins two vertices that follow each other in a state
-#
-# No subtour within a piece can appear, and the solver never sees the vertices inside one.
-
-
 class _PieceStates:
     """The variables of one piece. A set of its states is a mask, with bit i for state i."""
 
@@ -514,6 +497,15 @@ class _PieceStates:
 
 
 class PieceFormula:
+    """Chooses one state for each kept piece.
+
+    Variables    state[piece, i]: the cycle crosses the piece by its state i
+    Constraints  one state for each piece; two edges at each vertex of a boundary
+                 cuts, on the links: a link joins two vertices that follow each other in a state
+
+    No subtour within a piece can appear, and the solver never sees the vertices inside one.
+    """
+
     name = "piece formula"
     best_solver = "minisat22"
 
@@ -552,7 +544,7 @@ class PieceFormula:
             cuts[one].append(literal)
             cuts[other].append(literal)
         # Two subtours have the same cut.
-        self.cnf.extend(list(dict.fromkeys(cut)) for cut in cuts[len(cuts) == 2 :])
+        self.cnf.extend(list(dict.fromkeys(cut)) for cut in (cuts[1:] if len(cuts) == 2 else cuts))
         return None
 
     def _add(self, piece: int) -> list[tuple[int, int, int]]:

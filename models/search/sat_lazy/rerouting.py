@@ -29,7 +29,7 @@ _SWAPS_OF_A_SEARCH = 4
 _SHORTEST_SEARCH = 100
 _CHANCE_OF_ANY_LINK = 0.2
 _CHANCE_OF_ONE_MORE = 0.02
-# After this much work for each vertex without gain, one swap is taken, whatever it leaves.
+# After this much work for each vertex in vain, one swap is taken, whatever it leaves.
 _STALL = 15
 
 

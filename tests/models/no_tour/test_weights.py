@@ -14,7 +14,6 @@ from models.no_tour.verifier.certificate import CERTIFICATE, check, read_documen
 from models.no_tour.verifier.problem import InvalidCertificate, stored_problem
 from models.no_tour.verifier.weights import check_weights
 from models.problem.problem import Problem
-from models.problem.reduction import cycle_graph
 from tests.oracle import board, brute_force_count, checked_outcome, random_problem
 
 ZEBRA = board("12", piece="2,3")
@@ -149,8 +148,8 @@ def lying_solver(monkeypatch):
     return lies
 
 
-def test_a_wrong_word_of_the_lp_solver_refutes_nothing(lying_solver):
-    assert relaxation.refuting_weights(cycle_graph(board("6", closed=True))) is None
+def test_a_wrong_word_of_the_lp_solver_refutes_nothing(lying_solver, tmp_path):
+    assert not write_weights(board("6", closed=True), tmp_path)
     assert lying_solver
 
 

@@ -9,11 +9,11 @@ import pytest
 from models import GaveUp, Run
 from models.catalog import choose_model
 from models.kernels.relaxation import refute_by_relaxation
+from models.model.run import to_the_end
 from models.model.solving import solve
 from models.problem.reduction import cycle_graph
 from models.search import sat_lazy
 from models.search.sat_lazy.formulas import EdgeFormula
-from models.search.turns import answer_of
 from tests.graphs import gadget_ring, sparse_problem
 from tests.oracle import board, brute_force_count, checked_count, checked_outcome, random_problem
 
@@ -140,7 +140,7 @@ def test_the_relaxation_refutes_only_what_has_no_tour(judged):
     refuted = []
     for problem, status in judged:
         with suppress(GaveUp):
-            answer_of(refute_by_relaxation(cycle_graph(problem)))
+            to_the_end(refute_by_relaxation(cycle_graph(problem)))
             refuted.append(status)
     assert len(refuted) > 10 and set(refuted) == {"infeasible"}
 

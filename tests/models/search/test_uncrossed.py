@@ -3,8 +3,9 @@ import pytest
 
 from models import Problem
 from models.checker import find_fault
+from models.model.run import to_the_end
 from models.problem.layouts import Board, Piece
-from models.search.turns import Incumbent, answer_of
+from models.search.turns import Incumbent
 from models.search.uncrossed import can_grow, growing_turns
 from tests.oracle import board, checked_outcome
 
@@ -13,7 +14,7 @@ def longest_grown(problem):
     """The squares of the path that this search finds alone."""
     assert can_grow(problem)
     paths = [np.array([problem.start or 0])]
-    answer_of(growing_turns(problem, Incumbent(problem, paths.append)))
+    to_the_end(growing_turns(problem, Incumbent(problem, paths.append)))
     assert all(find_fault(problem, problem.layout.labels(path)) is None for path in paths)
     return len(paths[-1])
 

@@ -2,10 +2,12 @@
 
 One clustering spoils some gadgets, by merging a part of one with a neighbour. So several are made,
 and the pieces that save most are taken from them all. Each leaves out most of the good gadgets
-found so far, which then spoil no other.
+found so far, which then spoil no other. Gadgets that many edges join stay spoilt even so. They are
+found as copies of the commonest gadget.
 """
 
 import heapq
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -24,15 +26,51 @@ _MOST_STATES = 100
 _LEAST_SAVING = 30
 _GOOD_SAVING = 100
 _CHANCE_TO_HIDE = 0.8
+_LEAST_COPIES = 10
+# Whole gadgets propagate better than spoilt ones that save a little more.
+_SAVING_TO_KEEP = 0.99
+# For each start of a copy, and each vertex of the gadget.
+_MATCHING_STEPS = 20
+
+# A queued merge is one integer: its score, and the numbers of its two clusters.
+_BITS = 21
+_LAST = (1 << _BITS) - 1
+_MOST_EXITS = 32
+# A forced edge ties two clusters like this many others.
+_FORCED = 100
 
 
 class _Gadget(NamedTuple):
-    """`joins` are numbers of pieces that `plan` makes."""
+    """`edges` are numbers of edges. In `joins`, they count from 0, and the joins follow them."""
 
     saving: int
-    vertices: Ints
+    edges: Ints
     joins: Ints
-    plan: Int32Rows
+
+
+def gadget_plan(graph: Graph, seed: int) -> tuple[Int32Rows, int]:
+    """The joins that make the gadgets, and the work of finding them."""
+    m, random = len(graph.edge_array), np.random.RandomState(seed)
+    best: list[_Gadget] = []
+    work = 0
+    for attempt in range(_CLUSTERINGS):
+        hidden = np.zeros(graph.n, dtype=bool)
+        for gadget in best:
+            if gadget.saving >= _GOOD_SAVING and random.rand() < _CHANCE_TO_HIDE:
+                hidden[graph.edge_array[gadget.edges]] = True
+        plan = _plan_without(graph, hidden, seed + attempt)
+        trial = Splitting(graph, plan, _MOST_STATES, greedy_work=0)
+        found = [*best, *_gadgets_of(trial, plan, m)]
+        best = _apart(graph, sorted(found, key=lambda gadget: -gadget.saving))
+        work += trial.work
+        if not best:
+            break
+    best = _with_copies(graph, best)
+    joins: list[list[int]] = []
+    for gadget in best:
+        pieces = np.append(gadget.edges, m + len(joins) + np.arange(len(gadget.joins)))
+        joins += pieces[gadget.joins].tolist()
+    return np.array(joins, np.int32).reshape(-1, 2), work
 
 
 def _plan_without(graph: Graph, hidden: Bools, seed: int) -> Int32Rows:
@@ -48,69 +86,92 @@ def _plan_without(graph: Graph, hidden: Bools, seed: int) -> Int32Rows:
     return np.append(edges, m + np.arange(len(plan))).astype(np.int32)[plan]
 
 
-def _gadgets_of(graph: Graph, trial: Splitting, plan: Int32Rows) -> Iterator[_Gadget]:
+def _gadgets_of(trial: Splitting, plan: Int32Rows, m: int) -> Iterator[_Gadget]:
     pieces = trial.kept[trial.saving[trial.kept] >= _LEAST_SAVING]
     parts = np.argsort(trial.kept_in, kind="stable")
     bounds = np.searchsorted(trial.kept_in[parts], [pieces, pieces + 1])
     for saving, low, high in zip(trial.saving[pieces].tolist(), *bounds.tolist(), strict=True):
         # Its parts are k edges and then k - 1 joins.
         middle = (low + high + 1) // 2
-        yield _Gadget(saving, graph.edge_array[parts[low:middle]], parts[middle:high], plan)
+        joins = np.searchsorted(parts[low:high], plan[parts[middle:high] - m])
+        yield _Gadget(saving, parts[low:middle], joins)
 
 
-def _best_apart(gadgets: list[_Gadget], n: int) -> list[_Gadget]:
-    is_taken = np.zeros(n, dtype=bool)
-    best = []
-    for gadget in sorted(gadgets, key=lambda gadget: -gadget.saving):
-        if not is_taken[gadget.vertices].any():
-            is_taken[gadget.vertices] = True
-            best.append(gadget)
-    return best
+def _apart(graph: Graph, gadgets: list[_Gadget]) -> list[_Gadget]:
+    """Those that share no vertex with an earlier one."""
+    is_taken = np.zeros(graph.n, dtype=bool)
+    kept = []
+    for gadget in gadgets:
+        vertices = graph.edge_array[gadget.edges]
+        if not is_taken[vertices].any():
+            is_taken[vertices] = True
+            kept.append(gadget)
+    return kept
 
 
-def gadget_plan(graph: Graph, seed: int) -> tuple[Int32Rows, int]:
-    """The joins that make the gadgets, and the work of finding them."""
-    m, random = len(graph.edge_array), np.random.RandomState(seed)
-    best: list[_Gadget] = []
-    work = 0
-    for attempt in range(_CLUSTERINGS):
-        hidden = np.zeros(graph.n, dtype=bool)
-        for gadget in best:
-            if gadget.saving >= _GOOD_SAVING and random.rand() < _CHANCE_TO_HIDE:
-                hidden[gadget.vertices] = True
-        plan = _plan_without(graph, hidden, seed + attempt)
-        trial = Splitting(graph, plan, _MOST_STATES, greedy_work=0)
-        best = _best_apart([*best, *_gadgets_of(graph, trial, plan)], graph.n)
-        work += trial.work
-        if not best:
-            break
-    joins: list[list[int]] = []
-    for gadget in best:
-        halves = gadget.plan[gadget.joins - m]
-        renumbered = m + len(joins) + np.searchsorted(gadget.joins, halves)
-        joins += np.where(halves < m, halves, renumbered).tolist()
-    return np.array(joins, np.int32).reshape(-1, 2), work
+def _with_copies(graph: Graph, gadgets: list[_Gadget]) -> list[_Gadget]:
+    """Further copies of the commonest good gadget displace others, unless that saves less."""
+    by_shape = defaultdict(list)
+    for gadget in gadgets:
+        if gadget.saving >= _GOOD_SAVING:
+            by_shape[gadget.saving, len(gadget.edges)].append(gadget)
+    common = max(by_shape.values(), key=len, default=[])
+    if len(common) < _LEAST_COPIES:
+        return gadgets
+    taken = set(graph.edge_array[np.concatenate([each.edges for each in common])].ravel().tolist())
+    changed = _apart(graph, [*common, *_copies(graph, common[0], taken), *gadgets])
+    before, after = (sum(gadget.saving for gadget in each) for each in (gadgets, changed))
+    return changed if after >= _SAVING_TO_KEEP * before else gadgets
 
 
-# Plans joins that are likely to make gadgets: sets of vertices with many edges among them.
-#
-# Clusters of vertices are merged two at a time: those that a forced edge joins, and then those that
-# most edges join. A cluster's piece has only the edges within it.
+def _copies(graph: Graph, gadget: _Gadget, taken: set[int]) -> Iterator[_Gadget]:
+    """Maps its vertices one by one to free vertices of the same degree, keeping its edges."""
+    neighbours = graph.neighbours
+    edges = graph.edge_array[gadget.edges].tolist()
+    inside = Graph.from_edges(graph.n, edges)
+    distance = inside.distances(edges[0][0])
+    order = sorted({v for edge in edges for v in edge}, key=distance.__getitem__)
+    steps = 0
 
+    def extend(image: dict[int, int], choices: list[int]) -> dict[int, int] | None:
+        nonlocal steps
+        v = order[len(image)]
+        placed = {image[u] for u in inside.neighbours[v] if u in image}
+        for w in choices or neighbours[min(placed)]:
+            is_free = w not in taken and w not in image.values()
+            if (
+                is_free
+                and len(neighbours[w]) == len(neighbours[v])
+                and placed <= set(neighbours[w])
+            ):
+                steps += 1
+                if len(image) + 1 == len(order):
+                    return image | {v: w}
+                if steps < _MATCHING_STEPS * len(order) and (whole := extend(image | {v: w}, [])):
+                    return whole
+        return None
 
-# A queued merge is one integer: its score, and the numbers of its two clusters.
-_BITS = 21
-_LAST = (1 << _BITS) - 1
-_MOST_EXITS = 32
-# A forced edge ties two clusters like this many others.
-_FORCED = 100
+    def edge_number(u: int, v: int) -> int:
+        return int(graph.edge_numbers[graph.offsets[u] + neighbours[u].index(v)])
+
+    for start in range(graph.n):
+        steps = 0
+        if image := extend({}, [start]):
+            taken.update(image.values())
+            copied = [edge_number(image[u], image[v]) for u, v in edges]
+            yield gadget._replace(edges=np.array(copied))
 
 
 @kernel
 def plan_by_clusters(
     offsets: Int32s, targets: Int32s, edge_of: Int32s, forced: Bools, seed: int
 ) -> Int32Rows:
-    """Row i names the two pieces that make piece m + i. Ties are broken by the seed."""
+    """Plans joins that are likely to make gadgets: sets of vertices with many edges among them.
+
+    Clusters of vertices are merged two at a time: those that a forced edge joins, and then those
+    that most edges join. A cluster's piece has only the edges within it. Row i of the plan names
+    the two pieces that make piece m + i. Ties are broken by the seed.
+    """
     n, m = len(offsets) - 1, len(targets) // 2
     seed_generator(seed)
     roots = np.empty(2 * n, np.int32)

@@ -1,8 +1,13 @@
+import random
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 from models.kernels.two_factor import cycles_of, links_of
+from models.problem.graph import Graph
 from models.problem.reduction import cycle_graph
+from models.search.sat_lazy import gadgets
 from models.search.sat_lazy.gadgets import gadget_plan, plan_by_clusters
 from models.search.sat_lazy.pieces import NO_PLAN, Splitting
 from tests.graphs import gadget_ring, petersen, sparse_problem
@@ -65,3 +70,20 @@ def test_edge_numbers_follow_a_boards_move_order():
     graph = board("5").graph
     ends = np.sort([graph.sources, graph.targets], axis=0).T
     assert (graph.edge_array[graph.edge_numbers] == ends).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_gadgets_that_clustering_spoils_are_found_as_copies(seed, monkeypatch):
+    # These gadgets are small, and save less than those that copying is meant for.
+    monkeypatch.setattr(gadgets, "_GOOD_SAVING", 30)
+    inside = [*((v, v + 1) for v in range(8)), (0, 5), (3, 8)]
+    edges = [(9 * g + u, 9 * g + v) for g in range(40) for u, v in inside]
+    generator = random.Random(seed)
+    for u, v in (8, 0), (6, 2), (8, 2), (6, 0):
+        ring = generator.sample(range(40), 40)
+        edges += [(9 * a + u, 9 * b + v) for a, b in pairwise([*ring, ring[0]])]
+    graph = Graph.from_edges(360, edges)
+    plan, _ = gadget_plan(graph, seed=0)
+    piece_of = split(graph, plan, greedy_work=0).kept_in[: len(graph.edges)]
+    one, other = graph.edge_array.T // 9
+    assert all(len(set(piece_of[(one == g) & (other == g)])) == 1 for g in range(40))

@@ -4,7 +4,7 @@ It lists each encoding's constraint families, and says which are needed. For CNF
 strength: how many walks from the start unit propagation fails to refute. Fewer is stronger. Small
 problems are counted exactly, and larger ones are estimated. See docs/explain.md.
 
-Exit status: 0 done; 3 a limit stopped the work on some model; 4 a model crashed.
+Exit status: 0 done; 3 a limit stopped some of the work; 4 a model crashed.
 """
 
 import argparse
@@ -108,7 +108,7 @@ def _main() -> Exit:
         say(f"{arguments.picture}: {save_dead_end(explanation, arguments.picture)}")
     if arguments.out:
         say(f"Tables, plot and pictures: {write_folder(explanation, arguments.out)}")
-    endings = {figures.failure for figures in failures(explanation)}
+    endings = set(failures(explanation))
     if endings & {Status.ERROR, Status.WRONG}:
         return Exit.FAULT
     return Exit.NO_ANSWER if endings - {Status.UNSUPPORTED} else Exit.YES

@@ -88,6 +88,13 @@ def inner(function: Function) -> Function:
     return cast(Function, _Inner(function))
 
 
+def inner_without_allocation(function: Function) -> Function:
+    """As `inner`, for one that makes no array. It then counts no references to those that it is
+    given, which with a tuple of many arrays costs more than a small function does.
+    """
+    return cast(Function, _Inner(function, allocates=False))
+
+
 def load(imports: Iterable[str]) -> None:
     """Imports the modules and loads their kernels, off the clock."""
     for name in imports:
@@ -100,15 +107,17 @@ def load(imports: Iterable[str]) -> None:
 
 
 class _Inner:
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any], allocates: bool = True) -> None:
+        self.function, self._allocates = function, allocates
 
     @cached_property
     def compiled(self) -> Any:
         import numba
 
-        no_wrappers: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-        return numba.njit(**no_wrappers)(self._linked())
+        options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        if not self._allocates:
+            options["_nrt"] = False
+        return numba.njit(**options)(self._linked())
 
     def _linked(self) -> FunctionType:
         """A copy of the function that sees Numba's functions in the place of ours."""

@@ -7,7 +7,6 @@ import argparse
 import json
 import math
 import sys
-import time
 from collections.abc import Callable, Iterator
 from itertools import combinations
 from pathlib import Path
@@ -42,7 +41,7 @@ ENCODINGS = [name for name, model in built_in_models().items() if isinstance(mod
 WEAKENED = [f"{name}:implied=off" for name in ("sat-position", "sat-adder", "sat-crt", "sat-lfsr")]
 MODELS = sorted([*ENCODINGS, *WEAKENED], key=lambda name: (not name.startswith("sat"), name))
 REPEATS, LIMIT = 3, 2.0
-EFFECTIVE_PROBES, SECONDS_TO_COUNT = 100, 8.0
+EFFECTIVE_PROBES, WORK = 100, 4e9
 # One figure is clearly above another if it is this many times as large.
 CLEARLY = 2
 
@@ -68,8 +67,7 @@ def measure_walks(problem: Problem) -> dict[str, Any]:
             trees[name] = encoding_tree(problem, formula, variables, choice.model.takes == "graph")
     counts: dict[str, WalkCount] = {}
     for name, tree in trees.items():
-        deadline = time.monotonic() + SECONDS_TO_COUNT
-        counts[name] = count_walks(tree, deadline, EFFECTIVE_PROBES, 0, ideal=name == "ideal")
+        counts[name] = count_walks(tree, WORK, EFFECTIVE_PROBES, 0, ideal=name == "ideal")
     return {name: [count.total, count.interval] for name, count in counts.items()}
 
 

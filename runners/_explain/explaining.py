@@ -10,8 +10,9 @@ import numpy as np
 
 from models.errors import unknown
 from models.model.choice import Choice
+from models.model.solving import Status
 from models.problem.problem import Problem
-from runners._explain.measuring import FamilyFigures, Measuring, ModelFigures, Yardsticks
+from runners._explain.measuring import NO_FAMILY, FamilyFigures, Measuring, ModelFigures, Yardsticks
 from runners._explain.strength import DeadEnd, WalkCount
 from runners._isolation.isolator import Isolator
 from runners._isolation.messages import Limits
@@ -64,6 +65,11 @@ class Explained:
     @property
     def title(self) -> str:
         return shareable(self.yardsticks.problem.title(self.one_based))
+
+    @property
+    def notes(self) -> list[str]:
+        failure = self.yardsticks.failure
+        return [f"{_PLAIN} and the {_IDEAL}: {failure.reason or failure.status}"] if failure else []
 
     def name(self, vertex: int) -> str:
         return self.yardsticks.problem.layout.vertex_name(vertex, self.one_based)
@@ -160,9 +166,11 @@ class Explanation:
         return {"Strength of the encodings": [*tables, _plot(problems), _gallery(problems)]}
 
 
-def failures(explanation: Explanation) -> list[ModelFigures]:
-    problems = explanation._problems
-    return [figures for problem in problems for _, figures in problem.models if figures.failure]
+def failures(explanation: Explanation) -> Iterator[Status]:
+    for problem in explanation._problems:
+        if problem.yardsticks.failure:
+            yield problem.yardsticks.failure.status
+        yield from (figures.failure for _, figures in problem.models if figures.failure)
 
 
 # Files.
@@ -236,7 +244,7 @@ def _record(problem: Explained, choice: Choice, figures: ModelFigures) -> dict[s
         },
         "dead_end": dead_end and labels(np.array(dead_end.walk)).tolist(),
         "dead_end_is_shortest": dead_end and dead_end.is_shortest,
-        "notes": figures.notes,
+        "notes": [*problem.notes, *figures.notes],
     }
 
 
@@ -296,7 +304,7 @@ def _strength_table(problem: Explained, name: str) -> Table:
         rows.insert(0, [Cell(_PLAIN), *blank, *about_walks(yardsticks.plain, yardsticks.dead_end)])
         rows.append([Cell(_IDEAL), *blank, *about_walks(ideal, None)[:-1], Cell("")])
         notes = list(_strength_notes(problem, counts))
-        items = [*_dead_end_lines(problem), *items]
+        items = [*_dead_end_lines(problem), *(f"{note}." for note in problem.notes), *items]
     caption = f"Size and strength of the encodings on {problem.title}."
     return Table(
         name, caption, ["model", "variables", "constraints", *headers], rows, notes, (0,), items
@@ -351,10 +359,15 @@ def _family_table(problem: Explained, name: str) -> Table:
     headers = ["model", "family", "vars", "constr.", "by length", "walks without", "role"]
     notes = [
         "By length: 2:90 is 90 clauses of two literals. Needed: without it, some solution is no "
-        "tour. Redundant: on this problem, none is. Helps: without it, propagation refutes fewer "
-        "walks. Each family is left out alone."
+        "tour. Redundant: none is. Helps: without it, propagation refutes fewer walks. Does "
+        "nothing: redundant, and no help. A role holds for this problem alone, with all the other "
+        "families kept: one that is redundant here may be needed on a larger problem."
     ]
-    if any(row[-1].text.startswith("unknown") for row in rows):
+    if any(row[1].text == NO_FAMILY for row in rows):
+        notes.append(
+            'To split "(no family)", put constraints in `with cnf.family("name"):` blocks.'
+        )
+    if any(row[-1].text.startswith("unknown") and row[1].text != NO_FAMILY for row in rows):
         notes.append("Unknown: the solutions could not all be listed; try a smaller problem.")
     if any(row[-2].text.startswith("~") for row in rows):
         notes.append("~: a rough estimate, whose interval is in the JSON and CSV formats.")

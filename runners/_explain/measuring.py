@@ -1,5 +1,6 @@
 """Measures encodings on one problem, in child processes: sizes, strength, and each family's role.
 
+The time limit is turned into a budget of work, so that the figures are the same on every machine.
 A child sends each figure as it has it, so a limit loses only those that were still to come.
 """
 
@@ -55,8 +56,9 @@ NO_FAMILY = "(no family)"
 
 # The yardsticks and the CNF encodings all load these, and so can share one supervisor.
 _CNF_IMPORTS = (*CnfModel.driver_imports, propagation.__name__)
-# Of a model's time, this much may go to its walks. The rest is for the families' roles.
-_WALKS_SHARE = 0.7
+# For each second of the limit. A machine that is too slow for it stops counting after this share.
+_WORK_A_SECOND, _COUNTING_SHARE = 2.5e8, 0.7
+_TOO_SLOW = "the time ran short, so a faster machine may count what is estimated here"
 # For each second of the limit, an estimate asks for so many effective probes. At the default, that
 # is an interval of about 18% either way, or of 60% for the walks without a family.
 _EFFECTIVE, _EFFECTIVE_WITHOUT, _LEAST_EFFECTIVE = 4, 0.5, 15
@@ -80,6 +82,7 @@ class Yardsticks:
     """What is the same for every model. `started` is the problem with the start of the walks.
 
     `begins_tour` is None if it is unknown whether that start does. `tours` are some of the tours.
+    `failure` is how the child ended, if not well.
     """
 
     problem: Problem
@@ -89,6 +92,7 @@ class Yardsticks:
     ideal: WalkCount = field(default_factory=WalkCount)
     dead_end: DeadEnd | None = None
     tours: tuple[Walk, ...] = ()
+    failure: Outcome | None = None
 
 
 @dataclass
@@ -171,7 +175,7 @@ class Measuring:
         last, failure, _ = self._run(task, self._seconds, _CNF_IMPORTS)
         if failure and failure.status is Status.ERROR:
             raise RuntimeError(failure.reason)
-        return last or found
+        return replace(last or found, failure=failure)
 
     def model(self, choice: Choice, yardsticks: Yardsticks) -> ModelFigures:
         if not isinstance(choice.model, Encoding):
@@ -196,7 +200,7 @@ class Measuring:
         most = _MOST_LISTED_SLOWLY if choice.model.lists_slowly else most
         families = [f for f in figures.families if not (f.is_idle or f.breaks_symmetry)]
         whole = FamilyFigures("")
-        waiting = [whole, *(family for family in families if family.name != NO_FAMILY)]
+        waiting = [whole, *families]
         while waiting and seconds > 0:
             family = waiting.pop(0)
             task = partial(_forces_tours, problem, choice, family.name, most, self.seed)
@@ -223,22 +227,23 @@ def _imports(choice: Choice) -> tuple[str, ...]:
 
 def _measure_yardsticks(problem: Problem, seconds: float, seed: int, channel: Channel) -> None:
     channel.start_clock()
-    began, effective = time.monotonic(), max(_EFFECTIVE * seconds, _LEAST_EFFECTIVE)
+    work, effective = _WORK_A_SECOND * seconds, max(_EFFECTIVE * seconds, _LEAST_EFFECTIVE)
+    deadline = time.monotonic() + _COUNTING_SHARE * seconds
     start, begins_tour = problem.start, None
     if start is None:
-        start, begins_tour = first_start(problem, began + 0.2 * seconds)
+        start, begins_tour = first_start(problem, 0.2 * work)
     started = replace(problem, start=start)
     channel.emit(found := Yardsticks(problem, started, begins_tour))
 
     plain, tours = plain_tree(started), tour_tree(started)
-    ideal = count_walks(tours, began + 0.5 * seconds, effective, seed, ideal=True)
-    some = tuple(some_tours(tours, seed))
+    ideal = count_walks(tours, 0.5 * work, effective, seed, ideal=True, deadline=deadline)
+    some = tuple(some_tours(tours, 0.1 * work, seed))
     if some or ideal.is_exact:
         found = replace(found, begins_tour=bool(some or ideal.total))
     channel.emit(found := replace(found, ideal=ideal, tours=some))
-    walks = count_walks(plain, began + 0.85 * seconds, effective, seed)
+    walks = count_walks(plain, 0.4 * work, effective, seed, deadline=deadline)
     channel.emit(found := replace(found, plain=walks))
-    dead_end = shortest_dead_end(started, plain, walks, ideal, began + 0.95 * seconds)
+    dead_end = shortest_dead_end(started, plain, walks, ideal, 0.1 * work)
     channel.emit(replace(found, dead_end=dead_end))
 
 
@@ -246,7 +251,6 @@ def _measure_model(
     choice: Choice, yardsticks: Yardsticks, seconds: float, seed: int, channel: Channel
 ) -> Outcome | None:
     channel.start_clock()
-    deadline = time.monotonic() + _WALKS_SHARE * seconds
     try:
         statement, _ = _build(choice, yardsticks.problem, Run(seed))
         size = statement.size()
@@ -263,7 +267,7 @@ def _measure_model(
             figures.notes.append("walks are not counted where a tour may leave squares out")
         channel.emit(figures)
         if not figures.notes:
-            for _ in _strength(figures, choice, yardsticks, deadline, seconds, seed):
+            for _ in _strength(figures, choice, yardsticks, seconds, seed):
                 channel.emit(figures)
     except (Exception, SystemExit) as error:
         return outcome_of_error(choice.model, error)
@@ -280,11 +284,14 @@ def _build(
         subject_of(problem, model),
         choice.options,
         run,
-        dropped=[dropped] if dropped else [],
+        dropped=[] if dropped in ("", NO_FAMILY) else [dropped],
         for_any_solver=True,
         every_direction=every_direction,
     )
     statement.check_literals()
+    if dropped == NO_FAMILY and isinstance(statement, Formula):
+        unnamed = set(statement.by_family()[None].constraints)
+        statement.clauses = [c for index, c in enumerate(statement.clauses) if index not in unnamed]
     return statement, variables
 
 
@@ -321,27 +328,16 @@ def _families(
 
 
 def _strength(
-    figures: ModelFigures,
-    choice: Choice,
-    yardsticks: Yardsticks,
-    deadline: float,
-    seconds: float,
-    seed: int,
+    figures: ModelFigures, choice: Choice, yardsticks: Yardsticks, seconds: float, seed: int
 ) -> Iterator[None]:
     """Fills in the figures about walks, and yields after each."""
-    problem, ideal = yardsticks.started, yardsticks.ideal
+    problem, work = yardsticks.started, _WORK_A_SECOND * seconds
+    deadline = time.monotonic() + _COUNTING_SHARE * seconds
 
     def tree_without(dropped: str = "") -> WalkTree:
         formula, variables = _build(choice, problem, Run(seed), dropped, every_direction=True)
         assert isinstance(formula, Formula)
-        if dropped == NO_FAMILY:
-            unnamed = set(formula.by_family()[None].constraints)
-            formula.clauses = [c for index, c in enumerate(formula.clauses) if index not in unnamed]
         return encoding_tree(problem, formula, variables, choice.model.takes == "graph")
-
-    def after(share: float) -> float:
-        """The moment at which that share of the remaining time is over."""
-        return deadline - (1 - share) * (deadline - time.monotonic())
 
     try:
         tree = tree_without()
@@ -349,7 +345,8 @@ def _strength(
         figures.notes.append(f"walks are not counted: {error}")
         yield
         return
-    walks = count_walks(tree, after(0.6), max(_EFFECTIVE * seconds, _LEAST_EFFECTIVE), seed)
+    effective = max(_EFFECTIVE * seconds, _LEAST_EFFECTIVE)
+    walks = count_walks(tree, 0.7 * work, effective, seed, deadline=deadline)
     if _loses_tours(tree, walks, yardsticks):
         figures.notes.append(
             "walks are not counted, since it refutes some that begin a tour. It loses tours, or "
@@ -360,24 +357,27 @@ def _strength(
         return
     figures.has_walks, figures.walks = True, walks
     yield
-    figures.dead_end = shortest_dead_end(problem, tree, walks, ideal, after(0.3))
+    figures.dead_end = shortest_dead_end(problem, tree, walks, yardsticks.ideal, 0.1 * work)
     yield
-    if figures.is_lazy:
-        return
-    for family in figures.families:
+    families = [] if figures.is_lazy else figures.families
+    for family in families:
         if family.is_idle or family.breaks_symmetry:
             family.without, family.helps = walks, False
-    waiting = [family for family in figures.families if family.helps is None]
+    waiting = [family for family in families if family.helps is None]
     effective = max(_EFFECTIVE_WITHOUT * seconds, _LEAST_EFFECTIVE)
-    while waiting and walks.total is not None and time.monotonic() < deadline:
+    while waiting and walks.total is not None and work > tree.work:
         family = waiting.pop(0)
         weaker = tree_without(family.name)
-        # Where the whole was counted, a count is worth more time than an equal share.
+        # Where the whole was counted, a count is worth more than an equal share.
         share = 0.8 if walks.is_exact else 1 / (len(waiting) + 1)
         family.without, family.helps = count_without(
-            weaker, tree, walks, after(share), effective, seed
+            weaker, tree, walks, share * (work - tree.work), effective, seed, deadline
         )
+        work -= weaker.work
         yield
+    counts = [walks, *(family.without for family in families)]
+    if time.monotonic() > deadline and any(count.interval for count in counts):
+        figures.notes.append(_TOO_SLOW)
     yield
 
 
@@ -435,7 +435,7 @@ def _check(problem: Problem, labels: Ints) -> None:
 
 def _lists_only_tours(problem: Problem, choice: Choice, dropped: str, most: int, seed: int) -> bool:
     """Whether the back end's listing came to its end. Raises if it gives what is no tour."""
-    if "drop" in choice.model.own_options:
+    if "drop" in choice.model.own_options or dropped == NO_FAMILY:
         return False
     drop = "+".join(filter(None, [choice.options["drop"], typed_name(dropped)])) or None
     tours: list[Ints] = []

@@ -1,8 +1,12 @@
 """The tree of walks that unit propagation does not refute: to follow, to search and to probe.
 
 A walk grows by one move at a time. The move's literals are set true, and unit propagation runs on
-the clauses just as they are given, with two watched literals: nothing is simplified or learned.
+the clauses just as they are given: nothing is simplified or learned. A clause of two literals is
+two implications, and a longer one has two watched literals.
 Whether it finds a conflict does not depend on the order of its work, so neither does the tree.
+
+A tree counts its work. Budgets of work take the place of the clock, so that no figure depends on
+the machine.
 
 Here the variable x has the literals 2x and 2x + 1, its negative. Variable 0 is always true.
 """
@@ -22,7 +26,7 @@ from models.kernels.compiling import (
     Kernels,
     array_of,
     as_int,
-    inner,
+    inner_without_allocation,
     random_fraction,
     seed_generator,
 )
@@ -34,7 +38,10 @@ NO_TOUR, TOUR, UNDECIDED = 0, 1, 2
 # Most walks that propagation allows take squares with few exits early, so the probes favour those.
 # On 8x8, this power of the number of exits needs a tenth as many probes as even chances do.
 _BIAS = 1.3
-_STEPS_AT_ONCE = 2000
+_STEPS_AT_ONCE = 5000
+# To follow an implication is one unit of work. These are a visit to a watch, an assignment, a
+# move, a call from Python, and building one literal of the formula.
+_WATCH_WORK, _ASSIGNMENT_WORK, _MOVE_WORK, _CALL_WORK, _LITERAL_WORK = 5, 15, 50, 5000, 300
 
 Walk = tuple[int, ...]
 FloatRows = Annotated[NDArray[np.float64], array_of(np.float64, 2)]
@@ -62,20 +69,25 @@ class WalkTree:
         units = [TRUE, *(literal(*clause) for clause in sets if len(clause) == 1)]
         if not all(sets):
             units.append(FALSE)
-        longer = [clause for clause in sets if len(clause) > 1]
-        dimacs = np.fromiter(chain.from_iterable(longer), np.int32)
-        literals = 2 * np.abs(dimacs) + (dimacs < 0)
+        longer = [clause for clause in sets if len(clause) > 2]
+        literals = _literals(longer)
+        pairs = _literals(clause for clause in sets if len(clause) == 2).reshape(-1, 2)
+        causes, effects = pairs.ravel() ^ 1, pairs[:, ::-1].ravel()
+        by_cause = np.argsort(causes, kind="stable")
         of_moves = np.array([TRUE] * len(moves) if by_move is None else by_move, np.int32)
         of_steps = np.full((1, n), TRUE, np.int32) if by_step is None else by_step.astype(np.int32)
-        size = 2 + max(*units, *(part.max(initial=0) for part in (literals, of_moves, of_steps)))
+        parts = literals, pairs, of_moves, of_steps
+        size = 2 + max(*units, *(part.max(initial=0) for part in parts))
         offsets = np.searchsorted(moves[:, 0], np.arange(n + 1)).astype(np.int32)
         self._arrays = _Arrays(
             offsets=offsets,
             targets=moves[:, 1].astype(np.int32),
             by_move=of_moves,
             by_step=of_steps,
+            first_implied=np.searchsorted(causes[by_cause], np.arange(size + 1)).astype(np.int32),
+            implied=effects[by_cause],
             starts=np.cumsum([0, *map(len, longer)]).astype(np.int32),
-            literals=literals.astype(np.int32),
+            literals=literals,
             watched=np.zeros(2 * len(longer), np.int32),
             first_watch=np.full(size, -1, np.int32),
             next_watch=np.zeros(2 * len(longer), np.int32),
@@ -87,6 +99,7 @@ class WalkTree:
             exits=np.diff(offsets),
             tried=np.zeros(len(moves), np.bool_),
             lengths=np.zeros(2, np.int64),
+            work=np.array([_LITERAL_WORK * (literals.size + pairs.size)], np.int64),
         )
         self.n, self.start, self.has_clauses = n, start, bool(sets)
         self._is_consistent = _begin(self._arrays, np.array(units, np.int32))
@@ -94,6 +107,7 @@ class WalkTree:
 
     def allows(self, walk: Sequence[int]) -> bool:
         """Whether propagation refutes neither the walk nor any beginning of it."""
+        self._arrays.work[0] += _CALL_WORK
         return self._is_consistent and _follow(self._arrays, np.array(walk, np.int32))
 
     def onward(self, walk: Walk) -> list[Walk]:
@@ -128,6 +142,11 @@ class WalkTree:
         return weights, undecided
 
     @property
+    def work(self) -> int:
+        """All that it has done, its building included."""
+        return int(self._arrays.work[0])
+
+    @property
     def walk(self) -> Walk:
         """As far as the last walk was allowed, or where the last probe or search has ended."""
         return tuple(self._arrays.walk[: self._arrays.lengths[0]].tolist())
@@ -137,6 +156,11 @@ def literal(dimacs: int) -> int:
     return 2 * abs(dimacs) + (dimacs < 0)
 
 
+def _literals(clauses: Iterable[Iterable[int]]) -> Ints:
+    dimacs = np.fromiter(chain.from_iterable(clauses), np.int32)
+    return (2 * np.abs(dimacs) + (dimacs < 0)).astype(np.int32)
+
+
 class _Arrays(NamedTuple):
     """The moves from v are offsets[v] to offsets[v + 1], and move m leads to targets[m]."""
 
@@ -144,6 +168,9 @@ class _Arrays(NamedTuple):
     targets: Int32s
     by_move: Int32s  # the literal that a move sets
     by_step: Int32Rows  # the literal that a vertex sets at each step; or one row for all steps
+    # The literal x implies those of implied[first_implied[x] : first_implied[x + 1]].
+    first_implied: Int32s
+    implied: Int32s
     # Clause c is literals[starts[c] : starts[c + 1]], and has the watches 2c and 2c + 1.
     starts: Int32s
     literals: Int32s
@@ -159,6 +186,7 @@ class _Arrays(NamedTuple):
     tried: Bools  # by move
     # The walk's length; and that of its longest beginning which is known to reach every vertex.
     lengths: Int64s
+    work: Int64s
 
 
 def _example() -> _Arrays:
@@ -168,34 +196,41 @@ def _example() -> _Arrays:
 _Tree = Annotated[_Arrays, _example]
 
 
-@inner
+@inner_without_allocation
 def _undo(is_true: Bools, trail: Int32s, kept: int, size: int) -> None:
     for place in range(kept, size):
         is_true[trail[place]] = False
 
 
-@inner
+@inner_without_allocation
 def _propagate(tree: _Tree, kept: int, size: int) -> int:
     """The trail is new after `kept`. Returns its length; or -1, and undoes the new part."""
     is_true, trail, watched = tree.is_true, tree.trail, tree.watched
     first_watch, next_watch = tree.first_watch, tree.next_watch
     starts, literals = tree.starts, tree.literals
-    head = kept
-    while head < size:
-        false = trail[head] ^ 1
+    first_implied, implied = tree.first_implied, tree.implied
+    head, work, conflict = kept, 0, False
+    while head < size and not conflict:
+        true, false = trail[head], trail[head] ^ 1
         head += 1
+        work += first_implied[true + 1] - first_implied[true]
+        for place in range(first_implied[true], first_implied[true + 1]):
+            other = implied[place]
+            if not is_true[other]:
+                conflict |= is_true[other ^ 1]
+                is_true[other], trail[size] = True, other
+                size += 1
         previous, watch = -1, first_watch[false]
-        while watch >= 0:
+        while watch >= 0 and not conflict:
             following, other, free = next_watch[watch], watched[watch ^ 1], -1
+            work += _WATCH_WORK
             if not is_true[other]:
                 for place in range(starts[watch >> 1], starts[(watch >> 1) + 1]):
                     if literals[place] != other and not is_true[literals[place] ^ 1]:
                         free = literals[place]
                         break
-                if free < 0 and is_true[other ^ 1]:
-                    _undo(is_true, trail, kept, size)
-                    return -1
                 if free < 0:
+                    conflict = is_true[other ^ 1]
                     is_true[other], trail[size] = True, other
                     size += 1
             if free < 0:
@@ -208,15 +243,20 @@ def _propagate(tree: _Tree, kept: int, size: int) -> int:
                 watched[watch], next_watch[watch] = free, first_watch[free]
                 first_watch[free] = watch
             watch = following
+    tree.work[0] += work + _ASSIGNMENT_WORK * (size - kept)
+    if conflict:
+        _undo(is_true, trail, kept, size)
+        return -1
     return size
 
 
-@inner
+@inner_without_allocation
 def _advance(tree: _Tree, vertex: int, by_move: int) -> bool:
     """Extends the walk to the vertex, unless propagation refutes that."""
     length = tree.lengths[0]
     kept = size = as_int(tree.marks[length])
-    for literal in (by_move, as_int(tree.by_step[length % len(tree.by_step), vertex])):
+    tree.work[0] += _MOVE_WORK
+    for literal in (by_move, as_int(tree.by_step[min(length, len(tree.by_step) - 1), vertex])):
         if tree.is_true[literal ^ 1]:
             _undo(tree.is_true, tree.trail, kept, size)
             return False
@@ -235,12 +275,12 @@ def _advance(tree: _Tree, vertex: int, by_move: int) -> bool:
     return True
 
 
-@inner
+@inner_without_allocation
 def _make(tree: _Tree, move: int) -> bool:
     return _advance(tree, as_int(tree.targets[move]), as_int(tree.by_move[move]))
 
 
-@inner
+@inner_without_allocation
 def _shorten(tree: _Tree, length: int) -> None:
     while tree.lengths[0] > length:
         last = tree.lengths[0] - 1

@@ -8,6 +8,9 @@ which is a walk that begins no tour.
 Where there are too many walks to count, random probes estimate their number: a walk that a probe
 reaches with probability p stands for 1/p walks. See Knuth, "Estimating the efficiency of backtrack
 programs", Mathematics of Computation 29, 1975.
+
+Each `work` is a budget, in the units of `WalkTree.work`. It decides what is counted and what is
+estimated. A `deadline` only stops a count on a machine that is too slow for the budget.
 """
 
 import itertools
@@ -29,7 +32,6 @@ from models.problem.problem import Problem
 from models.problem.reduction import cycle_graph, required_pairs
 from runners._explain.propagation import FALSE, TRUE, Walk, WalkTree, literal
 
-_NEVER_COUNTED = 1e10
 _PROBES_AT_ONCE = 16
 _PILOT_PROBES = 128
 _FEWEST_PROBES = 500
@@ -85,7 +87,9 @@ def encoding_tree(
 ) -> WalkTree:
     """`is_reduced` says that the variables are those of the problem's cycle graph."""
     n, moves, start = problem.n, problem.moves, _start(problem)
-    if isinstance(variables, Positions) and not problem.has_direction:
+    # The reduction puts vertices into a required edge, which would shift the steps.
+    is_shifted = problem.has_direction or (is_reduced and problem.required_edges)
+    if isinstance(variables, Positions) and not is_shifted:
         by_step = np.full((n, n), FALSE, np.int32)
         for (vertex, step), variable in variables.items():
             if vertex < n and step < n:
@@ -179,7 +183,7 @@ def _start(problem: Problem) -> int:
     return problem.start
 
 
-def first_start(problem: Problem, deadline: float) -> tuple[int, bool | None]:
+def first_start(problem: Problem, work: float) -> tuple[int, bool | None]:
     """The first vertex that begins a tour, and True; or else the first of all, and False.
 
     None in their place says that a search from this vertex has not shown whether it does.
@@ -190,10 +194,12 @@ def first_start(problem: Problem, deadline: float) -> tuple[int, bool | None]:
     for start in candidates:
         if start == problem.end and problem.n > 1:
             continue
-        begins = tour_tree(replace(problem, start=start)).completes((start,), _LONG_BUDGET)
+        tours = tour_tree(replace(problem, start=start))
+        begins = tours.completes((start,), _LONG_BUDGET)
         if begins is not False:
             return start, begins
-        if time.monotonic() > deadline:
+        work -= tours.work
+        if work < 0:
             return start, None
     return next((start for start in candidates if start != problem.end), 0), False
 
@@ -202,56 +208,61 @@ def first_start(problem: Problem, deadline: float) -> tuple[int, bool | None]:
 
 
 def count_walks(
-    tree: WalkTree, deadline: float, effective: float, seed: int, ideal: bool = False
+    tree: WalkTree,
+    work: float,
+    effective: float,
+    seed: int,
+    ideal: bool = False,
+    deadline: float = math.inf,
 ) -> WalkCount:
-    """Exact if most of the time is enough for that. Otherwise it probes until so many probes are
-    `effective`, or the time is over. If `ideal`, only walks that extend to every vertex count.
+    """Exact if the work is enough for that. Otherwise it probes until so many probes are
+    `effective`, or the work is done. If `ideal`, only walks that extend to every vertex count.
     """
-    probes = _Probes(tree, seed, _PROBE_BUDGET if ideal else 0)
-    return _exact(tree, probes, deadline, ideal) or probes.estimate(deadline, effective)
+    limit = tree.work + work
+    exact = _exact(tree, work, deadline, ideal)
+    return exact or _Probes(tree, seed, ideal).estimate(limit, effective)
 
 
 def count_without(
     weaker: WalkTree,
     whole: WalkTree,
     walks: WalkCount,
-    deadline: float,
+    work: float,
     effective: float,
     seed: int,
+    deadline: float = math.inf,
 ) -> tuple[WalkCount, bool | None]:
     """The walks of a formula with fewer clauses, and whether they are more than the whole's.
 
     An estimate is the whole's figure plus that of the further walks, so it is never less.
     """
-    probes = _Probes(weaker, seed, whole=whole)
-    exact = _exact(weaker, probes, deadline)
-    if exact and walks.is_exact:
+    limit = weaker.work + whole.work + work
+    if walks.is_exact and (exact := _exact(weaker, work, deadline)):
         return exact, exact.total != walks.total
-    count = exact or probes.estimate(deadline, effective)
-    if count.interval and count.total is not None and walks.total is not None:
+    probes = _Probes(weaker, seed, whole=whole)
+    count = probes.estimate(limit, effective)
+    if count.interval and walks.total is not None:
         total = walks.total + round(probes.further)
         low, high = count.interval
         count = WalkCount(total, (), (min(max(low, walks.low), total), max(high, total)))
     return count, probes.further > 0 or None
 
 
-def _exact(
-    tree: WalkTree, probes: "_Probes", deadline: float, ideal: bool = False
-) -> WalkCount | None:
-    """None as soon as a few probes, and then its pace, show that the time is not enough."""
+def _exact(tree: WalkTree, work: float, deadline: float, ideal: bool = False) -> WalkCount | None:
+    """None as soon as a few probes, and then its pace, show that the work is not enough."""
     if not tree.allows([tree.start]):
         return WalkCount(0)
-    seconds = deadline - time.monotonic()
-    probes.add()
-    while probes.count < _PILOT_PROBES and time.monotonic() < deadline - 0.9 * seconds:
-        probes.add()
-    if not probes.mean < _NEVER_COUNTED:
+    # With a seed of its own, so that the user's does not decide what is counted.
+    pilot, began = _Probes(tree, 0, ideal), tree.work
+    while pilot.count < _PILOT_PROBES and tree.work - began <= 0.1 * work:
+        pilot.add()
+    if not pilot.mean < work:
         return None
-    began = time.process_time()
+    began = tree.work
     for counts in tree.counting():
-        spent = (time.process_time() - began) / (0.7 * seconds)
-        is_too_slow = spent > 0.05 and spent * probes.mean > counts[0].sum()
-        if is_too_slow or time.monotonic() > deadline - 0.2 * seconds:
+        spent = (tree.work - began) / work
+        is_behind = spent * pilot.mean > 1.2 * counts[0].sum()
+        if spent > 0.85 or (spent > 0.02 and (is_behind or time.monotonic() > deadline)):
             return None
     by_moves = np.trim_zeros(counts[ideal], "b").tolist()
     return WalkCount(sum(by_moves), tuple(by_moves))
@@ -264,10 +275,10 @@ class _Probes:
     """
 
     def __init__(
-        self, tree: WalkTree, seed: int, budget: int = 0, whole: WalkTree | None = None
+        self, tree: WalkTree, seed: int, ideal: bool = False, whole: WalkTree | None = None
     ) -> None:
-        self._tree, self._budget, self._whole = tree, budget, whole
-        self._seeds = _seeds(seed)
+        self._tree, self._budget, self._whole = tree, _PROBE_BUDGET if ideal else 0, whole
+        self._rng = random.Random(seed)
         self._sums, self._squares = np.zeros((2, tree.n + 1))
         self._undecided = self._further = 0.0
         self.count = 0
@@ -275,7 +286,7 @@ class _Probes:
     @np.errstate(over="ignore")
     def add(self) -> None:
         count = 1 if self._whole else _PROBES_AT_ONCE
-        weights, undecided = self._tree.probe(next(self._seeds), count, self._budget)
+        weights, undecided = self._tree.probe(self._rng.getrandbits(32), count, self._budget)
         if self._whole and not self._whole.allows(self._tree.walk):
             self._further += weights[0, len(self._whole.walk) :].sum()
         weights = np.column_stack([weights, weights.sum(axis=1)])
@@ -290,14 +301,17 @@ class _Probes:
 
     @property
     def further(self) -> float:
-        return float(self._further / max(self.count, 1))
+        return float(self._further / self.count)
 
     @np.errstate(over="ignore", invalid="ignore")
     def _effective(self, column: int = -1) -> float:
         return float(self._sums[column] ** 2 / self._squares[column])
 
-    def estimate(self, deadline: float, effective: float) -> WalkCount:
-        while time.monotonic() < deadline and math.isfinite(self._effective()):
+    def estimate(self, limit: float, effective: float) -> WalkCount:
+        """The `limit` is on the work of both trees, since they were built."""
+        trees = [self._tree, self._whole] if self._whole else [self._tree]
+        self.add()
+        while sum(tree.work for tree in trees) < limit and math.isfinite(self._effective()):
             if self.count >= _FEWEST_PROBES and self._effective() >= effective:
                 break
             self.add()
@@ -317,26 +331,23 @@ class _Probes:
         return WalkCount(round(self.mean), by_moves, interval)
 
 
-def _seeds(seed: int) -> Iterator[int]:
-    rng = random.Random(seed)
-    while True:
-        yield rng.getrandbits(32)
-
-
-def some_tours(tours: WalkTree, seed: int) -> Iterator[Walk]:
+def some_tours(tours: WalkTree, work: float, seed: int) -> Iterator[Walk]:
     """Those that lie nearest to the ends of some probes."""
+    rng, limit = random.Random(seed), tours.work + work
     if tours.allows([tours.start]):
-        for own_seed in itertools.islice(_seeds(seed), _SAMPLES):
-            tours.probe(own_seed, 1, _WALK_BUDGET)
+        for _ in range(_SAMPLES):
+            tours.probe(rng.getrandbits(32), 1, _WALK_BUDGET)
             if len(tours.walk) == tours.n:
                 yield tours.walk
+            if tours.work > limit:
+                return
 
 
 # Dead ends.
 
 
 def shortest_dead_end(
-    problem: Problem, tree: WalkTree, walks: WalkCount, ideal: WalkCount, deadline: float
+    problem: Problem, tree: WalkTree, walks: WalkCount, ideal: WalkCount, work: float
 ) -> DeadEnd | None:
     """One that the tree allows. Exact counts tell the fewest moves that it can have."""
     fewest = None
@@ -345,21 +356,21 @@ def shortest_dead_end(
         fewest = next((moves for moves, (own, best) in enumerate(pairs) if own > best), None)
         if fewest is None:
             return None
-    tours = tour_tree(problem)
+    tours, limit = tour_tree(problem), tree.work + work
     if fewest == 0:
         found: DeadEnd | None = DeadEnd((tree.start,), True)
     else:
-        found = _first_dead_end(tree, tours, _FIRST_WIDTH, fewest, deadline)
+        found = _first_dead_end(tree, tours, _FIRST_WIDTH, fewest, limit)
     if not (found and found.is_shortest):
         # A second search leaves no shorter walk out, if there are few enough.
         shorter = walks.by_moves[: fewest or (len(found.walk) - 1 if found else 0)]
         if shorter and (fewest or max(shorter) < _WIDEST_UNCOUNTED):
-            found = _first_dead_end(tree, tours, 2 * int(max(shorter)), fewest, deadline) or found
+            found = _first_dead_end(tree, tours, 2 * int(max(shorter)), fewest, limit) or found
     return found and DeadEnd(found.walk, found.is_shortest, *_cause(problem, found.walk))
 
 
 def _first_dead_end(
-    tree: WalkTree, tours: WalkTree, width: int, fewest: int | None, deadline: float
+    tree: WalkTree, tours: WalkTree, width: int, fewest: int | None, limit: float
 ) -> DeadEnd | None:
     """Breadth first, but of more than `width` walks of one length it extends only a sample."""
     rng = random.Random(0)
@@ -369,7 +380,7 @@ def _first_dead_end(
     while level:
         moves, decided_all = len(level[0]) - 1, True
         for walk in level if moves >= (fewest or 0) else ():
-            if time.monotonic() > deadline:
+            if tree.work + tours.work > limit:
                 return None
             completes = tours.completes(walk, budget)
             if completes is False:
@@ -378,8 +389,10 @@ def _first_dead_end(
         saw_all_shorter &= decided_all and len(level) <= width
         if len(level) > width:
             level = sorted(rng.sample(level, width))
+        if tree.work + tours.work > limit:
+            return None
         onward = (longer for walk in level for longer in sorted(tree.onward(walk)))
-        level = [walk for walk in onward if time.monotonic() < deadline and tree.allows(walk)]
+        level = list(filter(tree.allows, onward))
     return None
 
 

@@ -107,7 +107,7 @@ def test_users_encodings(records):
     unnamed, loses, mirrors, spare = records(
         "3x7 --start 0,0 --models mine.py@unnamed,mine.py@loses,mine.py@mirrors,mine.py@spare-arc"
     )
-    assert unnamed["families"][-1]["name"] == "(no family)"
+    assert roles(unnamed)["(no family)"].startswith(("redundant", "does nothing"))
     assert loses["walks"] is None and "refutes some that begin a tour" in loses["notes"][0]
     assert mirrors["walks"] == unnamed["walks"] and roles(mirrors)["mirror"] == "breaks symmetry"
     # Without it, a tour with one more true variable is a solution.
@@ -133,6 +133,11 @@ def test_too_many_walks_are_estimated(records):
     # Each of the closed tours is two walks from the corner, and has at most 64 beginnings.
     assert high > 2 * 13_267_364_410_532 and low < 128 * 13_267_364_410_532
     assert record["plain_walks"] > 1000 * record["walks_before_cuts"]
+
+
+def test_a_limit_that_stops_plain_search_and_the_ideal_is_told(explain):
+    done = explain("60 --models warnsdorff --time-limit 0.01")
+    assert done.returncode == 3 and "the ideal: it met the time limit" in done.stdout
 
 
 def test_a_graph_without_a_tour(explain):

@@ -2,7 +2,6 @@
 
 import math
 import re
-import time
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations, pairwise, permutations
@@ -31,10 +30,7 @@ from runners._explain.strength import (
 )
 
 DOCS = Path(__file__).resolve().parents[3] / "docs"
-
-
-def soon():
-    return time.monotonic() + 100
+PLENTY = 1e10  # of work
 
 
 def board(size, **options):
@@ -55,7 +51,7 @@ def tree_of(problem, model):
 
 
 def counted(tree, ideal=False):
-    count = count_walks(tree, soon(), 30, 0, ideal)
+    count = count_walks(tree, PLENTY, 30, 0, ideal)
     assert count.is_exact
     return count
 
@@ -176,7 +172,7 @@ def test_the_ideal_and_the_shortest_dead_end_are_those_of_brute_force(problem):
         allowed = walks_of(problem, tree.allows)
         assert right <= set(allowed)
         dead = sorted(set(allowed) - right, key=lambda walk: (len(walk), walk))
-        found = shortest_dead_end(problem, tree, counted(tree), ideal, soon())
+        found = shortest_dead_end(problem, tree, counted(tree), ideal, PLENTY)
         assert (found and (found.walk, found.is_shortest)) == ((dead and (dead[0], True)) or None)
 
 
@@ -195,23 +191,23 @@ def test_the_ideal_of_a_special_tour(question):
 
 def test_the_first_square_that_begins_a_tour():
     # A tour of 3x4 cannot start in the middle columns.
-    assert first_start(board("3x4", start=None), soon()) == (0, True)
+    assert first_start(board("3x4", start=None), PLENTY) == (0, True)
     path = Problem.from_edges(4, [(2, 0), (0, 1), (1, 3)])
-    assert first_start(path, soon()) == (2, True)
-    assert first_start(replace(path, end=2), soon()) == (3, True)
-    assert first_start(board("4x4", start=None), soon()) == (0, False)
+    assert first_start(path, PLENTY) == (2, True)
+    assert first_start(replace(path, end=2), PLENTY) == (3, True)
+    assert first_start(board("4x4", start=None), PLENTY) == (0, False)
 
 
 def test_the_intervals_mostly_hold_the_count(monkeypatch):
     problem = board("5x5")
-    monkeypatch.setattr(strength, "_NEVER_COUNTED", 0)
+    monkeypatch.setattr(strength, "_exact", lambda *arguments: None)
     cases = [
         (plain_tree(problem), False, 1_735_079),
         (tree_of(problem, "sat-crt:implied=off"), False, 27_575),
         (tour_tree(problem), True, 4_143),
     ]
     for tree, ideal, truth in cases:
-        counts = [count_walks(tree, soon(), 100, seed, ideal) for seed in range(12)]
+        counts = [count_walks(tree, PLENTY, 100, seed, ideal) for seed in range(12)]
         assert sum(low <= truth <= high for low, high in (c.interval for c in counts)) >= 10
         assert all(c.interval[1] < 1.6 * c.interval[0] for c in counts)
         assert math.isclose(sum(c.total for c in counts) / 12, truth, rel_tol=0.07)
@@ -221,11 +217,11 @@ def test_an_estimate_without_a_family_is_never_below_the_whole(monkeypatch):
     problem = board("5x5")
     whole = tree_of(problem, "sat-crt")
     walks = counted(whole)
-    monkeypatch.setattr(strength, "_NEVER_COUNTED", 0)
+    monkeypatch.setattr(strength, "_exact", lambda *arguments: None)
 
     def without(family):
         weaker = tree_of(problem, f"sat-crt:drop={family}")
-        return count_without(weaker, whole, walks, soon(), 100, 0)
+        return count_without(weaker, whole, walks, PLENTY, 100, 0)
 
     same, helps = without("next-position-mod-5")
     assert (same.total, helps) == (4_807, None)
@@ -233,8 +229,18 @@ def test_an_estimate_without_a_family_is_never_below_the_whole(monkeypatch):
     assert helps and more.interval[0] <= 27_575 <= more.interval[1]
 
 
+def test_work_decides_what_is_counted_and_the_seed_decides_an_estimate():
+    def count(work, seed=0, **clock):
+        return count_walks(tree_of(board("5x5"), "sat-position"), work, 30, seed, **clock)
+
+    assert count(2e8).total == count(2e8, seed=1).total == 42_049
+    estimate = count(2e7)
+    assert estimate.interval and estimate == count(2e7) != count(2e7, seed=1)
+    assert count(2e8, deadline=0).interval
+
+
 def test_too_few_probes_give_no_figure():
-    assert count_walks(plain_tree(board("30x30")), time.monotonic(), 30, 0).total is None
+    assert count_walks(plain_tree(board("30x30")), 1e6, 30, 0).total is None
 
 
 def test_the_family_of_the_walk_through_makes_the_example_ideal(tmp_path):

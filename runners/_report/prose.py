@@ -34,7 +34,10 @@ def verdict_sentences(grid: Grid) -> list[str]:
     if kinds := [f"{len(rows_by[kind]):,} {kind}" for kind in NO_TOUR if rows_by[kind]]:
         total = counted(sum(len(rows_by[kind]) for kind in NO_TOUR), "problem")
         gloss = f" {NO_TOUR[Standing.UNANIMOUS]}" if rows_by[Standing.UNANIMOUS] else ""
-        sentences[0] += f" No tour on {total}: {', '.join(kinds)}.{gloss}"
+        sentences.append(f"No tour on {total}: {', '.join(kinds)}.{gloss}")
+        # What is certified needs no paragraph of its own.
+        if len(kinds) == 1 and rows_by[Standing.CERTIFIED]:
+            sentences = [" ".join(sentences)]
     if rows := rows_by[Standing.UNCONFIRMED]:
         sentences.append(f"Nothing independent confirms that there is no tour on {_titles(rows)}.")
         if any(row.finding.echoes for row in rows):
@@ -233,7 +236,7 @@ def _change(grid: Grid, before: ModelColumn, after: ModelColumn, metric: Metric)
         sentence += f"it solves {new:,} of {counted(len(rows), 'problem')}, and solved {old:,}; "
     ratio = ratio_between(before, after, rows, metric)
     if ratio is None:
-        return f"{sentence}on no problem can the {metric.noun} of the two versions be compared."
+        return f"{sentence}no problem has a figure from both versions."
     sentence += (
         f"on {counted(ratio.n, 'problem')}, the ratio of old {metric.noun} to new is "
         f"{figure(ratio.mean)}{_certainty(ratio, metric)}."

@@ -88,7 +88,7 @@ def test_a_folder_loads_as_the_comparison_that_made_it(tmp_path):
     made = compare("5..6", "backtracking,warnsdorff", repeats=2, out=tmp_path, metric="nodes")
     loaded = load(tmp_path)
     assert (loaded.runs, loaded.agreed) == (made.runs, True)
-    assert loaded.table(metric="nodes") == str(made) != str(loaded)
+    assert loaded.table(metric="nodes") == str(made) == repr(made) != str(loaded)
     assert loaded.table("csv", "nodes").splitlines()[1].startswith("5x5 open,tour,25")
     figures = loaded.plots()
     assert figures and all(isinstance(figure, Figure) for figure in figures.values())

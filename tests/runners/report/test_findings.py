@@ -98,7 +98,7 @@ def test_a_changed_model_is_compared_problem_by_problem(tmp_path, main, capsys):
         ([1.02] * 5, [1.0] * 5, "which is no clear difference."),
         ([2.0] * 6, [1.0] * 5 + ["wrong"], "But the new version is wrong."),
         ([2.0] * 6, [1.0] * 5 + ["timeout"], "p < 0.001)."),
-        (["timeout"], [1.0], "the time of the two versions be compared."),
+        (["timeout"], [1.0], "no problem has a figure from both versions."),
     ],
 )
 def test_a_change_is_called_better_or_worse_only_on_evidence(before, after, ending):

@@ -368,7 +368,10 @@ def _family_table(problem: Explained, name: str) -> Table:
             'To split "(no family)", put constraints in `with cnf.family("name"):` blocks.'
         )
     if any(row[-1].text.startswith("unknown") and row[1].text != NO_FAMILY for row in rows):
-        notes.append("Unknown: the solutions could not all be listed; try a smaller problem.")
+        notes.append(
+            "Unknown: unless the encoding is faulty, its solutions could not all be listed; "
+            "try a smaller problem."
+        )
     if any(row[-2].text.startswith("~") for row in rows):
         notes.append("~: a rough estimate, whose interval is in the JSON and CSV formats.")
     caption = f"Constraint families on {problem.title}."

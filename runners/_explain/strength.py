@@ -119,11 +119,16 @@ def encoding_tree(
 
 
 def _paths_of_required_moves(problem: Problem) -> dict[tuple[int, int], Walk]:
-    """The reduction makes each required edge a path through two of its last vertices."""
+    """The reduction makes each required edge a path through two of its last vertices.
+
+    The path between the ends of a closed tour stands for its closing move, which no walk makes.
+    """
     required = sorted(required_pairs(problem))
     first = cycle_graph(problem).n - 2 * len(required)
     paths = [(u, first + 2 * k, first + 2 * k + 1, v) for k, (u, v) in enumerate(required)]
-    return {(path[0], path[-1]): path for path in (*paths, *(path[::-1] for path in paths))}
+    by_ends = {(path[0], path[-1]): path for path in (*paths, *(path[::-1] for path in paths))}
+    closing = (problem.start, problem.end) if problem.closed else None
+    return {ends: path for ends, path in by_ends.items() if ends != closing}
 
 
 def tour_tree(problem: Problem) -> WalkTree:
@@ -411,6 +416,8 @@ def _cause(problem: Problem, walk: Walk) -> tuple[str, Walk]:
         return "{} can no longer be reached", (cut_off[0],)
     if not ends:
         return "the two colours cannot alternate through every vertex", ()
+    if problem.closed and left and left.isdisjoint(neighbours[walk[0]]):
+        return "no move back to {} is left", (walk[0],)
 
     usable = left | {head, walk[0]} if problem.closed else left | {head}
     exits = {v: [w for w in neighbours[v] if w in usable] for v in sorted(left)}

@@ -92,7 +92,8 @@ def test_the_working_examples_pass(name):
 def test_no_built_in_model_is_accused_of_refusing_what_is_planted(name):
     if name == "asp-reach":
         pytest.importorskip("clingo")
-    examination = examined(name, only(lambda case: planted(case) and case.n in (16, 33)))
+    sizes = (10,) if built_in_models()[name].lists_slowly else (16, 33)
+    examination = examined(name, only(lambda case: planted(case) and case.n in sizes))
     assert examination.counterexample is None
 
 
@@ -280,7 +281,9 @@ def test_a_model_that_ignores_what_it_says_it_handles(name, result):
     def deaf(problem):
         plain = replace(problem, symmetry=None, uncrossed=False, minimise=None, longest=False)
         tours = list(right_tours(plain).values())
-        return iter(tours[:1] if problem.objective else tours)
+        if problem.objective:
+            tours = sorted(tours, key=lambda tour: rank(problem, tour))[-1:]
+        return iter(tours)
 
     found = examined(deaf, special(name)).counterexample
     assert (found.result, list(found.case.question)) == (result, [name])

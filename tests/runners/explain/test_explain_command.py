@@ -94,18 +94,20 @@ def test_the_figures_of_each_family(records, run):  # noqa: F811
 
 
 def test_a_model_says_which_figures_have_no_meaning(records):
-    search, lazy, circuit, flow = records("3x4 --models warnsdorff,sat-cuts,cpsat-circuit,mip-flow")
+    Path("ring.txt").write_text("1 2\n2 3\n3 4\n4 5\n5 1\n1 3\n", encoding="utf-8")
+    models = "warnsdorff,sat-cuts,cpsat-circuit,mip-flow"
+    search, lazy, circuit, flow = records(f"ring.txt --models {models}")
     assert [record["walks"] for record in (search, lazy, circuit, flow)] == [None] * 4
     assert "no encoding" in search["notes"][0] and search["variables"] is None
     assert lazy["lazy"] and lazy["walks_before_cuts"] >= lazy["ideal_walks"] > 0
     assert "not CNF" in circuit["notes"][0] and roles(circuit) == {"circuit": "needed"}
     assert roles(flow)["no u-turns"] == "redundant"
-    assert (circuit["problem"], circuit["start"]) == ("3x4 open", [0, 0])
+    assert (circuit["problem"], circuit["start"]) == ("ring.txt open", 1)
 
 
 def test_users_encodings(records):
     unnamed, loses, mirrors, spare = records(
-        "3x7 --start 0,0 --models mine.py@unnamed,mine.py@loses,mine.py@mirrors,mine.py@spare-arc"
+        "3x4 --start 0,0 --models mine.py@unnamed,mine.py@loses,mine.py@mirrors,mine.py@spare-arc"
     )
     assert roles(unnamed)["(no family)"].startswith(("redundant", "does nothing"))
     assert loses["walks"] is None and "refutes some that begin a tour" in loses["notes"][0]

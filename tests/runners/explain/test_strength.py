@@ -127,11 +127,11 @@ def test_propagation_on_any_clauses(clauses, spelling):
 @pytest.mark.parametrize(
     "model", ["sat-position", "sat-position:prune=off:amo=ladder", "sat-adder", "sat-cuts"]
 )
-@pytest.mark.parametrize("closed", [False, True])
-def test_the_walks_of_an_encoding_are_those_of_the_definition(model, closed):
+@pytest.mark.parametrize(("closed", "end"), [(False, None), (True, None), (True, 3)])
+def test_the_walks_of_an_encoding_are_those_of_the_definition(model, closed, end):
     ring = [(v, (v + 1) % 8) for v in range(8)]
     edges = [*ring, (0, 3), (1, 5), (2, 6), (3, 6), (4, 7)]
-    problem = Problem.from_edges(8, edges, start=2, closed=closed)
+    problem = Problem.from_edges(8, edges, start=2, end=end, closed=closed)
     formula, variables = built(problem, model)
 
     def allows(walk):
@@ -179,6 +179,11 @@ def test_the_ideal_and_the_shortest_dead_end_are_those_of_brute_force(problem):
 @given(problems())
 def test_no_cause_is_given_for_a_walk_that_begins_a_tour(problem):
     assert not any(strength._cause(problem, walk)[0] for walk in beginnings_of_tours(problem))
+
+
+def test_a_closed_tour_needs_a_move_back_to_its_start():
+    walk = (0, 8, 21, 13)
+    assert strength._cause(board("6x6", closed=True), walk) == ("no move back to {} is left", (0,))
 
 
 @pytest.mark.parametrize("question", [{}, {"symmetry": "half-turn"}, {"uncrossed": True}])

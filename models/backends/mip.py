@@ -300,9 +300,11 @@ class MipSolving:
         for variable in variables:
             model.variable[variable].lower_bound = 1
         # The solver is needed only if other variables must be filled in.
-        self._values = [ceil(column.lower_bound) for column in model.variable]
-        is_solution = _satisfies(self._values, model)
-        self._accepted = self._values.__getitem__ if is_solution else self._solve(model)
+        values = [ceil(column.lower_bound) for column in model.variable]
+        if _satisfies(values, model):
+            self._values, self._accepted = values, values.__getitem__
+        else:
+            self._accepted = self._solve(model)
         return self._accepted is not None
 
     def _solve(self, model: Any) -> Value | None:

@@ -201,3 +201,14 @@ def test_a_file_keeps_digits_ranges_and_negative_bounds(ending, reader, tmp_path
     lines = (lp_lines if ending == "lp" else mps_lines)(mip.model, ["two\nlines"])
     path.write_text("\n".join(lines) + "\n")
     assert reader(path)[0] == -1_234_573 == -MipSolving(mip, "scip", Run()).next_solution()(y)
+
+
+def test_a_refused_trial_is_not_taken_for_a_numerical_failure():
+    @mip_model
+    def without_cuts(mip, graph):
+        edges = mip.cycle_edges(graph)
+        mip.refine(lambda value: mip.accepts(edges.values()))
+        return edges
+
+    outcome = solve(TWO_TRIANGLES, choose_declared(without_cuts, {}), Run())
+    assert outcome.status == "wrong" and "2 cycles" in outcome.reason

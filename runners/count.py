@@ -10,6 +10,7 @@ import textwrap
 from models.catalog import choose_model
 from models.formats.loading import load_problem
 from models.model.declaration import Wanted
+from models.no_tour.verifier.problem import unstated_constraints
 from models.problem.reduction import counting_convention
 from runners._api.results import count_in_words, count_of, digits
 from runners._cli.arguments import add_problem_options, add_run_options, problem_options
@@ -80,6 +81,8 @@ def _whose_word(search: Search, record: Record) -> str:
         return str(record.reason)
     who = record.picked or search.choice.label
     if not search.tours:
+        if unstated_constraints(search.problem):
+            return f"{record.reason}. That is its word."
         return f"{record.reason}. That is its word; solve --proof DIR looks for a certificate."
     if search.each_checked:
         return f"Listed by {who}, and each tour was checked. That there are no more is its word."

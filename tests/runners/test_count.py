@@ -140,3 +140,9 @@ def test_a_sample_from_the_command_and_from_python(monkeypatch, capsys):
     assert answer.tour == answer.tours[0] and len(set(map(tuple, answer.tours))) == 8
     with pytest.raises(InputError, match="cannot draw"):
         api.solve("5x6", "backtracking", sample=1)
+
+
+def test_a_certificate_is_suggested_only_where_there_can_be_one(count):
+    assert "--proof" in count("3x8", "--closed").stdout
+    uncrossed = count("3x4", "--uncrossed").stdout
+    assert uncrossed.startswith("0 tours") and uncrossed.endswith("That is its word.\n")

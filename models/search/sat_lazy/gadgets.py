@@ -31,6 +31,8 @@ _LEAST_COPIES = 10
 _SAVING_TO_KEEP = 0.99
 # For each start of a copy, and each vertex of the gadget.
 _MATCHING_STEPS = 20
+# Matching recurses once for each vertex, and Python allows a depth of 1,000.
+_MOST_VERTICES_TO_MATCH = 800
 
 # A queued merge is one integer: its score, and the numbers of its two clusters.
 _BITS = 21
@@ -131,6 +133,8 @@ def _copies(graph: Graph, gadget: _Gadget, taken: set[int]) -> Iterator[_Gadget]
     inside = Graph.from_edges(graph.n, edges)
     distance = inside.distances(edges[0][0])
     order = sorted({v for edge in edges for v in edge}, key=distance.__getitem__)
+    if len(order) > _MOST_VERTICES_TO_MATCH:
+        return
     steps = 0
 
     def extend(image: dict[int, int], choices: list[int]) -> dict[int, int] | None:

@@ -87,3 +87,11 @@ def test_gadgets_that_clustering_spoils_are_found_as_copies(seed, monkeypatch):
     piece_of = split(graph, plan, greedy_work=0).kept_in[: len(graph.edges)]
     one, other = graph.edge_array.T // 9
     assert all(len(set(piece_of[(one == g) & (other == g)])) == 1 for g in range(40))
+
+
+@pytest.mark.parametrize(("length", "copies"), [(10, 1), (1500, 0)])
+def test_a_gadget_too_long_to_match_is_left_alone(length, copies):
+    paths = [(v, v + 1) for v in range(2 * length - 1) if v != length - 1]
+    graph = Graph.from_edges(2 * length, paths)
+    first = gadgets._Gadget(500, np.flatnonzero(graph.edge_array[:, 0] < length), NO_PLAN)
+    assert len(list(gadgets._copies(graph, first, set(range(length))))) == copies

@@ -158,7 +158,7 @@ def literal(dimacs: int) -> int:
 
 def _literals(clauses: Iterable[Iterable[int]]) -> Ints:
     dimacs = np.fromiter(chain.from_iterable(clauses), np.int32)
-    return (2 * np.abs(dimacs) + (dimacs < 0)).astype(np.int32)
+    return np.array(2 * np.abs(dimacs) + (dimacs < 0), np.int32)
 
 
 class _Arrays(NamedTuple):

@@ -322,10 +322,9 @@ class _Probes:
             self.add()
         if not self._undecided <= _MOST_UNDECIDED_SHARE * self._sums[-1]:
             return WalkCount()
-        columns = range(self._tree.n)
         least = max(_FEWEST_EFFECTIVE, min(_ENOUGH_EFFECTIVE, _LEAST_EFFECTIVE_SHARE * self.count))
-        sure = itertools.takewhile(lambda k: self._effective(k) >= least, columns)
-        by_moves = tuple(float(self._sums[k] / self.count) for k in sure)
+        sure = [moves for moves in range(self._tree.n) if self._effective(moves) >= least]
+        by_moves = tuple((self._sums[: max(sure, default=-1) + 1] / self.count).tolist())
         if not least <= self._effective() < math.inf:
             return WalkCount(None, by_moves)
         # The weights are skewed, so the normal interval is taken for the mean's logarithm.

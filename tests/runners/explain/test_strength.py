@@ -244,6 +244,11 @@ def test_work_decides_what_is_counted_and_the_seed_decides_an_estimate():
     assert count(2e8, deadline=0).interval
 
 
+def test_one_noisy_length_does_not_end_the_line_of_an_estimate():
+    ideal = count_walks(tour_tree(board("8x8")), 2e9, 30, 0, ideal=True)
+    assert len(ideal.by_moves) == 64
+
+
 def test_too_few_probes_give_no_figure():
     assert count_walks(plain_tree(board("30x30")), 1e6, 30, 0).total is None
 

@@ -7,13 +7,13 @@ Any other may be a directed graph or a damaged file, so the user has to say whic
 import re
 from collections import Counter
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 from models.errors import InputError
-from models.formats.cells import is_axis
+from models.formats.cells import are_labels
 from models.formats.edge_list import is_edge_list
-from models.formats.source import Source, named_graph, numbers_up_to
+from models.formats.source import GraphBuilder, Source
 from models.formats.text_files import numbered_lines, quoted
 from models.formats.written import numbers_in
 from models.problem.layouts import NumberedGraph
@@ -22,7 +22,7 @@ from models.problem.problem import Problem
 _Lists = dict[str, list[str]]
 _HEAD = 2**16  # the characters that show whether a large file is worth reading as lists or a matrix
 
-_NAME = r""""[^"]*"|'[^']*'|\w++(?:\.\d++)?"""
+_NAME = r""""[^"]*"|'[^']*'|\w++(?:\.\d++(?:e[-+]\d++)?)?"""
 _COMMENT = re.compile(r"(?:^|(?<=\s))(?:[#%]|//).*", re.M)
 _HEADED = re.compile(rf"\s*(?:(?i:vertex|node) )?({_NAME}) *:((?:{_NAME}|[\s,;\[\]{{}}]|->)*)")
 _PLANTRI = re.compile(r"^(?:\d+: )?\d+ ([a-z]+(?:,[a-z]+){2,}) *$", re.M)
@@ -59,12 +59,8 @@ def read_headed_lists(source: Source) -> list[Problem]:
 
 def read_lists(source: Source) -> list[Problem]:
     """A line for each vertex. It may begin with the vertex, or with the number of neighbours."""
-    text = source.text
-    if (
-        len(text) > _HEAD
-        and not (source.data or source.read_as)
-        and re.search(r"\n\W*\d", text[:_HEAD])
-    ):
+    text, is_sampled = source.text, len(source.text) > _HEAD and not source.read_as
+    if is_sampled and not source.data and re.search(r"\n\W*\d", text[:_HEAD]):
         lines = text.count("\n") - text.count("\n\n")
         if not 0.9 * lines < numbers_in(text[_HEAD // 16 :]).max(initial=0) < 1.1 * lines:
             return []  # the vertices are not as many as the lines
@@ -79,12 +75,12 @@ def read_lists(source: Source) -> list[Problem]:
     if not fits and source.read_as:
         fits = meanings
     elif not (fits or has_title) and max(map(len, rows), default=0) > 2:
-        fits = [
-            lists
-            for lists in meanings
-            if len({*chain(*lists.values())}) == len(lists) or not min(lists.values())
-        ]
+        fits = list(filter(_could_be_directed, meanings))
     return [Problem(source.name, _graph(lists, source)) for lists in fits[:1]]
+
+
+def _could_be_directed(lists: _Lists) -> bool:
+    return len({*chain(*lists.values())}) == len(lists) or not min(lists.values())
 
 
 def _meanings(rows: list[list[str]]) -> list[_Lists]:
@@ -105,34 +101,31 @@ def _meanings(rows: list[list[str]]) -> list[_Lists]:
 def read_matrix(source: Source) -> list[Problem]:
     """An entry other than 0 is an edge. Without labels, the vertices count from 0."""
     head = source.text[:_HEAD]
-    if (
-        len(head) == _HEAD
-        and not source.read_as
-        and 5 * len(re.findall(r"\b0|0[01]{6}", head)) < head.count("\n")
-    ):
-        return []  # each row has a 0
-    rows = [
-        list(row[0]) if len(row) == 1 and not row[0].strip("01") else row for row in _rows(source)
-    ]
+    lacks_zeros = 5 * len(re.findall(r"\b0|0[01]{6}", head)) < head.count("\n")  # each row has one
+    if len(head) == _HEAD and lacks_zeros and not source.read_as:
+        return []
+    rows = [list(r[0]) if len(r) == 1 and not r[0].strip("01") else r for r in _rows(source)]
     rows = [row for row in rows if len(row) > 1 and all(map(_NUMBER.fullmatch, row[1:]))]
     width = max(Counter(map(len, rows)).most_common(1), default=(0,))[0]
-    is_ragged = any(2 < len(row) != width and not _is_axis(row) for row in rows)
+    is_ragged = any(2 < len(row) != width and not are_labels(row) for row in rows)
     rows = [row for row in rows if len(row) == width]
     if not rows or is_ragged:
         return []
-    labels = [row[0] for row in rows if not _is_axis(row[1:])]
-    if len(labels) == width - 1 and (_is_axis(labels) or not _NUMBER.fullmatch(labels[0])):
-        rows = [row[1:] for row in rows if not _is_axis(row[1:])]
+    body = rows[width > 3 and are_labels(rows[0][1:]) :]
+    labels = [row[0] for row in body]
+    if len(labels) == width - 1 and (are_labels(labels) or not _NUMBER.fullmatch(labels[0])):
+        rows = [row[1:] for row in body]
+    elif len(rows) == width + 1 and are_labels(rows[0]):
+        labels, *rows = rows
     elif len(rows) % width == 0 and all(_NUMBER.fullmatch(row[0]) for row in rows):
         labels = list(map(str, range(width)))
     else:
         return []
     graphs = []
     for top in range(0, len(rows), len(labels)):
-        matrix = dict(zip(labels, rows[top:], strict=False))
         lists = {
-            u: [v for v, x in zip(labels, row, strict=True) if float(x)]
-            for u, row in matrix.items()
+            u: list(compress(labels, map(float, row)))
+            for u, row in zip(labels, rows[top:], strict=False)
         }
         # A board can be drawn in 0 and 1 too, but hardly with such a diagonal and symmetry.
         is_plain = not any(v in lists[v] for v in lists) and any(lists.values())
@@ -141,10 +134,6 @@ def read_matrix(source: Source) -> list[Problem]:
             return []
         graphs.append(_graph(lists, source))
     return source.problems(graphs)
-
-
-def _is_axis(words: list[str]) -> bool:
-    return len(words) > 2 and all(map(str.isdecimal, words)) and is_axis([*map(float, words)])
 
 
 def read_json(source: Source) -> list[Problem]:
@@ -169,23 +158,19 @@ def read_json(source: Source) -> list[Problem]:
 
 
 def _node_link_graph(data: dict[str, Any], key: str, source: Source) -> NumberedGraph:
-    ends = []
+    nodes = data.get("nodes", data.get("vertices", data.get("n", [])))
+    listed = [] if isinstance(nodes, int) else nodes
+    names = (str(v.get("id", at) if isinstance(v, dict) else v) for at, v in enumerate(listed))
+    graph = GraphBuilder(source.directed or data.get("directed") is True, names)
+    graph.vertex_counts = [(0, str(nodes))] if isinstance(nodes, int) else []
     for edge in data[key]:
         if isinstance(edge, dict):
             edge = [edge[end] for end in (("from", "to") if "to" in edge else ("source", "target"))]
         tail, head, *_ = edge + type(edge)()
-        ends += [str(tail), str(head)]
-    if strays := sorted({"None", "nan", "inf", "N/A", ""}.intersection(ends)):
+        graph.add(0, str(tail), str(head))
+    if strays := sorted({"None", "nan", "inf", "N/A", ""}.intersection(graph.index)):
         raise InputError(f"{quoted(strays[0])} stands where a vertex should")
-    nodes = data.get("nodes", data.get("vertices", data.get("n", ends)))
-    if isinstance(nodes, int):
-        nodes = numbers_up_to(nodes, ends)
-    names = [str(v.get("id", at) if isinstance(v, dict) else v) for at, v in enumerate(nodes)]
-    index = {name: at for at, name in enumerate(dict.fromkeys(names))}
-    if strays := [end for end in ends if end not in index]:
-        raise InputError(f"{quoted(strays[0])} is not a node")
-    directed = source.directed or data.get("directed") is True
-    return named_graph(list(index), [index[end] for end in ends], directed, all_differ=True)
+    return graph.build(all_differ=True)
 
 
 def read_json_pairs(source: Source) -> list[Problem]:
@@ -204,9 +189,9 @@ def _rows(source: Source) -> list[list[str]]:
     if isinstance(data := source.data, list | tuple):
         is_table = all(isinstance(row, list | tuple) for row in data)
         return [[str(word) for word in row] for row in data] if is_table else []
-    text = re.sub(r"\A[^=\n]*=|\barray\(", "", _COMMENT.sub("", source.text))
-    if re.search(r"(?<!\w)\.|-\d", text):
+    if re.search(r"(?<!\w)\.|-\d", _COMMENT.sub("", source.text[:_HEAD])):
         return []  # a drawing
+    text = re.sub(r"\A[^=\n]*=|\barray\(", "", _COMMENT.sub("", source.text))
     lines = re.split(r"\n|(?<=[\]}]),? *(?=[\[{])", text)
     return [words for line in lines if (words := _words(line))]
 
@@ -222,10 +207,10 @@ def _one_way(lists: _Lists) -> list[tuple[str, str]]:
 
 def _graph(lists: _Lists, source: Source) -> NumberedGraph:
     index = {v: at for at, v in enumerate(dict.fromkeys(chain(lists, *lists.values())))}
-    arcs = [(index[u], index[v]) for u, row in lists.items() for v in row]
+    arcs = [(u, v) for u, row in lists.items() for v in row]
     one_way = _one_way(lists)
-    is_listed_once = len({u < v for u, v in arcs if u != v}) == 1 and "->" not in source.text
-    directed = source.directed or bool(one_way and not is_listed_once)
+    is_listed_once = len({index[u] < index[v] for u, v in arcs if u != v}) == 1
+    directed = source.directed or bool(one_way and ("->" in source.text or not is_listed_once))
     if directed and not source.directed and (len(index) > len(lists) or not source.read_as):
         u, v = map(quoted, one_way[0])
         raise InputError(
@@ -233,4 +218,7 @@ def _graph(lists: _Lists, source: Source) -> NumberedGraph:
             "give --directed if these are arcs, or --read-as edges if each line is one edge; "
             "or is the file cut short?"
         )
-    return named_graph(list(index), list(chain(*arcs)), directed)
+    graph = GraphBuilder(directed, index)
+    for u, v in arcs:
+        graph.add(0, u, v)
+    return graph.build()

@@ -10,21 +10,15 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from itertools import chain, groupby, product
 from typing import Any
 
 import numpy as np
 
 from models.errors import InputError
-from models.formats.source import (
-    Source,
-    check_edge_count,
-    mixed_directions,
-    named_graph,
-    vertex_count,
-)
+from models.formats.source import GraphBuilder, Source
 from models.formats.text_files import errors_in, numbered_lines, numbered_matches, quoted
-from models.formats.written import LARGEST, Notation, Reading, Written, begins_another
+from models.formats.written import LARGEST, Reading, Written, tour_spans
 from models.problem.graph import MAX_VERTICES
 from models.problem.layouts import Board, check_board_size
 from models.problem.problem import Problem
@@ -142,32 +136,24 @@ def read(source: Source) -> list[Problem]:
 
 def _facts(text: str) -> Iterator[tuple[int, str, tuple[_Term, ...]]]:
     """A title may come first."""
-    constants: dict[str, _Term] = {}
-    for name, value in re.findall(r"#const\s+(\w+)\s*=\s*(-?\d{1,17})\s*\.", text):
-        constants[name] = int(value)
+    named = re.findall(r"#const\s+(\w+)\s*=\s*(-?\d{1,17})\s*\.", text)
+    constants = {name: int(value) for name, value in named}
     begun = False
     for line, statement in numbered_matches(_STATEMENT, text):
         kind = _KIND_OF.get((statement[1] or "").lower())
         if kind is None:
             is_code = re.search(r"\w\(|\d\)\.|:-|^#const|^(?:e )?\d+[ ,\t]+\d+$", statement[0])
             is_title = not (begun or is_code or _SIGNATURE.search(statement[0]))
-            if (
-                is_title
-                or statement[3] in constants
-                or statement[0].startswith(("#show", "#defined"))
-            ):
+            is_directive = statement[0].startswith(("#show", "#defined"))
+            if is_title or is_directive or statement[3] in constants:
                 continue
             raise InputError(
                 f"line {line}: {quoted(statement[0])} is not a fact such as size(8). "
                 "forbidden(1,2). givenmove(1,1,2,3). node(1..5). edge(1,2). or arc(1,2)."
             )
-        begun, inside = True, statement[2]
-        if kind != "node" and "," not in inside:
-            inside = re.sub(r"^\s*(\d+)[;\s]+(\d+)\s*$", r"\1,\2", inside)  # a pair, mistyped
-        try:
-            lists = _argument_lists(inside, constants)
-        except InputError as error:
-            raise InputError(f"line {line}: {error}") from None
+        begun = True
+        with errors_in(f"line {line}"):
+            lists = _argument_lists(statement[2], constants)
         for arguments in lists:
             needs_numbers = kind in _ON_BOARDS or kind == "edges"
             if len(arguments) not in _KINDS[kind][1] or (
@@ -210,32 +196,16 @@ def _board(facts: _Facts, source: Source) -> Problem:
 
 
 def _graph(facts: _Facts, source: Source) -> Problem:
-    edges, arcs = facts["edge"], facts["arc"]
-    if edges and arcs and not source.directed:
-        raise mixed_directions(max(edges[0][0], arcs[0][0]))
-    index: dict[_Term, int] = {}
-    for _, (vertex,) in facts["node"]:
-        index.setdefault(vertex, len(index))
-    declared, ends = len(index), []
-    for line, edge in edges + arcs:
-        ends += [index.setdefault(vertex, len(index)) for vertex in edge[:2]]
-        if 0 < declared < len(index):
-            raise InputError(f"line {line}: {quoted(str([*index][declared]))} is not a node")
-    for line, (size, *_) in facts["size"]:
-        n = vertex_count(str(size), line)
-        if not declared and all(isinstance(vertex, int) for vertex in index):
-            first = 0 if 0 in index else 1
-            for vertex in range(first, first + n):
-                index.setdefault(vertex, len(index))
-        if len(index) != n:
-            raise InputError(f"line {line}: it says {n} vertices, and the file has {len(index)}")
-    names = [str(vertex).strip('"') for vertex in index]
-    if len(set(names)) < len(names):  # a and "a" are two terms
-        names = list(map(str, index))
-    graph = named_graph(names, ends, source.directed or bool(arcs), all_differ=True)
-    for line, (promised,) in facts["edges"]:
-        with errors_in(f"line {line}"):
-            check_edge_count(graph, promised)
+    edges = [(line, ends[:2], kind) for kind in ("edge", "arc") for line, ends in facts[kind]]
+    terms = {str(term) for _, ends, *_ in [*edges, *facts["node"]] for term in ends}
+    # a and "a" are two terms, and keep their quotes only if both are there.
+    quotes = '"' if len({term.strip('"') for term in terms}) == len(terms) else ""
+    builder = GraphBuilder(source.directed, (str(v).strip(quotes) for _, (v,) in facts["node"]))
+    for line, (tail, head), kind in edges:
+        builder.add(line, str(tail).strip(quotes), str(head).strip(quotes), kind == "arc")
+    builder.vertex_counts = [(line, str(size[0])) for line, size in facts["size"]]
+    builder.edge_counts = [(line, str(count)) for line, (count,) in facts["edges"]]
+    graph = builder.build(all_differ=True)
     start = None
     for line, (vertex,) in facts["start"]:
         with errors_in(f"line {line}"):
@@ -335,7 +305,8 @@ def _predicate(answers: list[defaultdict[str, _Moves]]) -> str:
     names = {name for moves in answers for name in moves}
     names = names - _INSTANCE or names
     # Without #show, the moves that are possible stand beside those that are made.
-    possible = {name for moves in answers for name in names & {*moves} if _branches(moves[name])}
+    atoms = (pair for moves in answers for pair in moves.items())
+    possible = {name for name, moves in atoms if len(moves) > 2 * len({m[1] for m in moves})}
     names = names - possible or names
     names = names & _MOVES or names
     if len(names) > 1:
@@ -344,33 +315,19 @@ def _predicate(answers: list[defaultdict[str, _Moves]]) -> str:
     return names.pop() if names else ""
 
 
-def _branches(moves: _Moves) -> bool:
-    return len(moves) > 2 * len({tail for _, tail, _ in moves})
-
-
-def _apart(moves: _Moves) -> list[_Moves]:
-    """Without `Answer:` between them, as under `clingo -V0`, a tour begins on a line."""
-    by_line: defaultdict[int, _Moves] = defaultdict(list)
-    for move in moves:
-        by_line[move[0]].append(move)
-    tours: list[_Moves] = []
-    left: set[tuple[int, ...]] = set()
-    for number, part in by_line.items():
-        tails = [tail for _, tail, _ in part]
-        if not tours or begins_another(tails, left, is_apart=number - 1 not in by_line):
-            tours.append([])
-            left.clear()
-        tours[-1] += part
-        left.update(tails)
-    return tours
-
-
 def _written(moves: _Moves, reading: Reading) -> Written:
     ends = np.array([end for _, *move in moves for end in move], dtype=np.int32)
     if reading.graph and (shape := reading.graph.shape):
         cells = ends - (ends.min() > 0)
         inside = ((cells >= 0) & (cells < shape)).all(axis=1)
         ends = np.where(inside, np.ravel_multi_index(tuple(cells.T), shape, "clip"), -1)
-    notation: Notation = "vertices" if reading.graph else "coordinates"
-    values = ends.ravel() if reading.graph else ends
-    return Written(notation, values, moves[0][0], moves[-1][0], form="edges")
+    if reading.graph:
+        return Written("vertices", ends.ravel(), moves[0][0], moves[-1][0], form="edges")
+    return Written("coordinates", ends, moves[0][0], moves[-1][0], form="edges")
+
+
+def _apart(moves: _Moves) -> Iterator[_Moves]:
+    """Without `Answer:` between them, as under `clingo -V0`, a tour begins on a line."""
+    lines = [list(part) for _, part in groupby(moves, key=lambda move: move[0])]
+    for first, end in tour_spans([(line[0][0], [move[1] for move in line]) for line in lines]):
+        yield list(chain(*lines[first:end]))

@@ -1,4 +1,4 @@
-"""What drawings of boards and grids of steps share: frames, labels, blanks and damaged cells."""
+"""What drawings of boards and grids of steps share: signs, labels, widths, blanks and bad cells."""
 
 import math
 import re
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from models.errors import InputError
 from models.formats.text_files import numbered_matches, quoted
+from models.problem.graph import Ints
 from models.problem.layouts import column_letters
 
 _LOOKALIKES: dict[str, str | int | None] = {
@@ -40,6 +41,38 @@ def is_axis(values: ArrayLike) -> bool:
     if len(labels) < 2 or min(labels[0], labels[-1]) not in (0, 1):
         return False
     return counts_up(labels) or counts_up(labels[::-1])
+
+
+def are_labels(words: list[str]) -> bool:
+    return all(word.isdecimal() and len(word) < 8 for word in words) and is_axis([*map(int, words)])
+
+
+def usual_gap(gaps: Ints) -> int:
+    """The blank lines that part two lines of one tour. `gaps` are those between its lines."""
+    return int(np.bincount(gaps).argmax()) if len(gaps) > 1 else 0
+
+
+def distinct(values: Ints) -> int:
+    """How many different values there are. Sorting is far quicker here than `np.unique`."""
+    ordered = np.sort(values, axis=None)
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1 if ordered.size else 0
+
+
+def is_numbering(values: Ints) -> bool:
+    """Whether they are 0 or 1 and the numbers that follow, each once, in any order."""
+    least = int(values.min())
+    return least in (0, 1) and int(values.max()) - least + 1 == len(values) == distinct(values)
+
+
+def refuse_ragged_rows(widths: list[tuple[int, int]], cells: str) -> None:
+    """`widths` has the line and the length of each row."""
+    usual = Counter(width for _, width in widths).most_common(1)[0][0]
+    for line, width in widths:
+        if width != usual:
+            raise InputError(
+                f"line {line} has {width} {cells}, and other rows have {usual}: "
+                'write # for each hole, or give --hole " " if blanks are holes'
+            )
 
 
 # Grids in which a hole is blank space, so that a cell is known only by where it stands.
@@ -82,18 +115,19 @@ def blanks_matter(rows: list[list[str]]) -> bool:
 
 
 # #DIV/0!, #REF!, #NAME? and their translations, such as #WERT!; then those without a mark.
-_ERROR_VALUE = re.compile(
-    r"#(?:[¡¿]?[^\W\da-z_][^\sa-z#,;|!?]{1,20}[!?]|N/[ADB]\b|NV\b|I/T\b|Н/Д|GETTING_DATA)"  # noqa: RUF001
+_ERROR_VALUES = (
+    r"#(?:[¡¿]?[^\W\da-z_][^\sa-z#,;|!?]{1,20}[!?]|N/[ADB]\b|NV\b|I/T\b|Н/Д|GETTING_DATA)",  # noqa: RUF001
+    r"Err:5\d\d\b",
 )
-_LIBREOFFICE_ERROR = re.compile(r"Err:5\d\d\b")
 _LINES_OF_NUMBERS = re.compile(r'\n[-0-9 \t,;|"\[\]\n]{5,}(?![^\n])')
+_CELL = re.compile(r'[^\s,;|"\[\]]+')
 _LONGEST = 20_000  # characters that are looked at in a line
 _NUMBER = re.compile(r"-?\d+(?:\.0*)?|\d(?:\.\d+)?[eE]\+\d+|\d+(?:st|nd|rd|th)")
-_NEARLY_A_NUMBER = re.compile(r"=.+|\d+(?::\d\d)+|(?=.*\d)[\w#/!?.%$+-]+")
+_NUMBERLIKE = re.compile(r"=.+|\d+(?::\d\d)+|(?=.*\d)[\w#/!?.%$+-]+")
 
 
 def refuse_error_values(text: str, remarks_pass: bool = True) -> None:
-    for pattern in (_ERROR_VALUE, _LIBREOFFICE_ERROR):
+    for pattern in map(re.compile, _ERROR_VALUES):
         for number, value in numbered_matches(pattern, text):
             start = text.rfind("\n", 0, value.start()) + 1
             line = text[start : value.end() + 1000].partition("\n")[0]
@@ -115,16 +149,14 @@ def refuse_damaged_cells(text: str) -> None:
             (number, above, rows.partition("\n")[0]),
             (number + 2 + rows.count("\n"), below, rows.rpartition("\n")[2]),
         ):
-            cells = _cells(line[:_LONGEST])
+            cells = _CELL.findall(line, 0, _LONGEST)
             odd = [at for at, cell in enumerate(cells) if not _NUMBER.fullmatch(cell)]
-            if odd and 3 * len(odd) <= len(cells) == len(_cells(row[:_LONGEST])):
-                is_title = 2 * len({*cells} & {*_cells(rows[:_LONGEST])}) >= len(cells) - len(odd)
-                if not is_title and _NEARLY_A_NUMBER.fullmatch(cells[odd[0]]):
+            if odd and 3 * len(odd) <= len(cells) == len(_CELL.findall(row, 0, _LONGEST)):
+                repeated = set(cells).intersection(_CELL.findall(rows, 0, _LONGEST))  # by a title
+                if 2 * len(repeated) < len(cells) - len(odd) and _NUMBERLIKE.fullmatch(
+                    cells[odd[0]]
+                ):
                     raise _bad_cell(place, odd[0], cells[odd[0]], "not a whole number")
-
-
-def _cells(line: str) -> list[str]:
-    return re.findall(r'[^\s,;|"\[\]]+', line)
 
 
 def _bad_cell(line: int, column: int, cell: str, what: str) -> InputError:

@@ -6,67 +6,60 @@ in which one other symbol draws the squares.
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import chain, compress, filterfalse, pairwise
+from itertools import chain, pairwise
 from string import digits
 from textwrap import dedent
 
 import numpy as np
-from numpy.typing import NDArray
 
 from models.errors import InputError
 from models.formats.cells import (
     BLANK,
     aligned_cells,
+    are_labels,
     blanks_matter,
-    is_axis,
     plain_signs,
     refuse_error_values,
+    refuse_ragged_rows,
 )
 from models.formats.source import Source
 from models.formats.text_files import numbered_lines, numbered_matches, quoted
-from models.problem.graph import MAX_VERTICES, Ints
+from models.problem.graph import MAX_VERTICES
 from models.problem.layouts import Board, Piece, check_board_size, column_letters
 from models.problem.problem import Problem
 
 _ENDS = {"s": "start", "e": "end"}
 
-
-@dataclass
-class DrawnRow:
-    line_number: int
-    cells: list[str]
+# Lines of text, and rows of cells, by their numbers in the file.
+_Lines = dict[int, str]
+_Rows = dict[int, list[str]]
 
 
 def read(source: Source) -> list[Problem]:
-    named = _named_holes(source.hole)
+    if source.hole == "":
+        raise InputError("--hole needs the characters that mean a hole")
+    hole = plain_signs(source.hole or "").lower()
+    # Programs often mark holes with -1, which is one symbol and not two.
+    named = {hole} if re.fullmatch(r"-\d", hole) else set(hole)
     refuse_error_values(source.text)
-    rows = _grid_of(
-        _rows_in_source(source.text), named, steps_may_touch=source.piece == Piece(0, 1)
-    )
-    check_board_size(len(rows), len(rows[0].cells))
-    cells = list(chain.from_iterable(row.cells for row in rows))
-    if "00" in cells:
-        cells = [cell if cell.strip("0") else "0" for cell in cells]
-    holes, squares = _symbols(_symbol_counts(cells, named), named, rows)
-    is_square = ~_is_among(cells, holes)
-    board = Board.of_squares(is_square.reshape(len(rows), -1), source.piece)
+    rows = _grid_of(_rows_in_source(source.text), named, source.piece == Piece(0, 1))
+    cells = list(chain(*rows.values()))
+    check_board_size(len(rows), len(cells) // len(rows))
+    holes, squares = _symbols(Counter(cells), named, rows)
+    is_hole = np.fromiter(map(holes.__contains__, cells), np.bool_, len(cells))
+    board = Board.of_squares(~is_hole.reshape(len(rows), -1), source.piece)
 
-    cells = list(compress(cells, is_square.tolist()))
-    is_marked = ~_is_among(cells, squares)
-    ends: dict[str, int] = {}
-    for vertex in np.flatnonzero(is_marked & _is_among(cells, set(_ENDS))).tolist():
-        cell = cells[vertex]
-        if cell in ends:
+    kept = (cell for cell in cells if cell not in holes)
+    marks = {vertex: cell for vertex, cell in enumerate(kept) if cell not in squares}
+    ends = {cell: vertex for vertex, cell in marks.items() if cell in _ENDS}
+    for cell, vertex in ends.items():
+        del marks[vertex]
+        if cell in marks.values():
             raise InputError(
                 f"the {_ENDS[cell]} {cell.upper()} appears {cells.count(cell)} times; "
                 "if it draws squares or holes, name the holes with --hole"
             )
-        ends[cell], is_marked[vertex] = vertex, False
-    clues = _clues(
-        list(compress(cells, is_marked.tolist())), np.flatnonzero(is_marked), board, source
-    )
+    clues = _clues(marks, board, source)
     return [Problem(source.name, board, start=ends.get("s"), end=ends.get("e"), given_steps=clues)]
 
 
@@ -79,69 +72,42 @@ def format_board(problem: Problem, board: Board) -> str:
     return "\n".join(" ".join(marks.get(v, ".").rjust(width) for v in row) for row in rows)
 
 
-def _is_among(cells: list[str], symbols: set[str]) -> NDArray[np.bool_]:
-    return np.fromiter(map(symbols.__contains__, cells), np.bool_, len(cells))
-
-
-def _symbol_counts(cells: list[str], named: frozenset[str]) -> Counter[str]:
-    """Leaves out the numbers that can only be steps: a puzzle may give millions."""
-    if any(map(str.isdecimal, named)):
-        return Counter(cells)
-    counts = Counter(filterfalse(str.isdecimal, cells))
-    return counts + Counter({digit: cells.count(digit) for digit in "01"})
-
-
-def _named_holes(hole: str | None) -> frozenset[str]:
-    if hole == "":
-        raise InputError("--hole needs the characters that mean a hole")
-    # Programs often mark holes with -1, which is one symbol and not two.
-    return frozenset(
-        [hole] if hole and re.fullmatch(r"-\d", hole) else plain_signs(hole or "").lower()
-    )
-
-
-def _symbols(
-    counts: Counter[str], named: frozenset[str], rows: list[DrawnRow]
-) -> tuple[set[str], set[str]]:
-    """The cells that are holes, and those that are plain squares. The rest are ends and steps."""
+def _symbols(counts: Counter[str], named: set[str], rows: _Rows) -> tuple[set[str], set[str]]:
+    """The cells that are holes, and those that are plain squares. The rest are ends and clues."""
     holes = {cell for cell in counts if cell in named or named.issuperset(cell)}
+    zeros = {cell for cell in counts if not cell.strip("0")} - holes
     others = {cell for cell in counts if not cell.isdecimal() and cell not in _ENDS} - holes
-    if counts["0"] > 1 and "0" not in holes:
-        others.add("0")
-    cells = sum(len(row.cells) for row in rows)
-    if not named and counts["1"] > 1 and counts["0"] + counts["1"] == cells:
+    if sum(counts[zero] for zero in zeros) > 1:
+        others |= zeros
+    if not named and counts["1"] > 1 and counts.keys() <= zeros | {"1"}:
         raise InputError(
             "0 and 1 could draw a board, or a graph that has loops or direction: name the holes "
             "with --hole=0 or --hole=1, or give --read-as matrix"
         )
-    dots = {cell for cell in others if set(cell) == {"."}}
-    hashes = {cell for cell in others if set(cell) == {"#"}}
-    if dots or not named:
-        holes, others = holes | hashes, others - hashes
-    is_puzzle = others == {"0"} or (others and not "".join(others).strip("_"))
-    if others in (dots, {BLANK}) or is_puzzle or (named and len(others) == 1):
-        ones_are_squares = named and not others and counts["1"] > 1
-        return holes, {"1"} if ones_are_squares else others
-    raise _unclear(sorted(others - dots), rows, bool(dots))
-
-
-def _unclear(symbols: list[str], rows: list[DrawnRow], has_dots: bool) -> InputError:
-    line = next(row.line_number for row in rows if not set(symbols).isdisjoint(row.cells))
-    names = " and ".join("a blank" if s == BLANK else quoted(s) for s in symbols[:3])
-    likely = next((s for s in symbols if s in ("-", "x", "0", "-1")), symbols[0])[:2]
-    example = likely if likely.isprintable() and (has_dots or len(symbols) > 1) else "#"
-    either = "squares or holes" if len(symbols) > 1 else "a square or a hole"
-    return InputError(
-        f"line {line}: {names} could be {either}: name every character that means a hole with "
-        f'--hole, as in --hole="{example}", or draw squares as ., holes as # and the start as S'
+    signs = set("".join(others))
+    if "." in signs or not named:
+        hashes = {cell for cell in others if set(cell) == {"#"}}
+        holes, others, signs = holes | hashes, others - hashes, signs - {"#"}
+    if named and not others and counts["1"] > 1:
+        return holes, {"1"}
+    if (len(signs) < 2 and signs <= set(f"._0{BLANK}")) or (named and len(others) == 1):
+        return holes, others
+    unclear = sorted(cell for cell in others if cell.strip("."))
+    line = next(n for n, row in rows.items() if not set(unclear).isdisjoint(row))
+    names = " and ".join("a blank" if cell == BLANK else quoted(cell) for cell in unclear[:3])
+    likely = next((cell for cell in unclear if cell in ("-", "x", "0", "-1")), unclear[0])[:2]
+    example = likely if likely.isprintable() and len(others) > 1 else "#"
+    raise InputError(
+        f"line {line}: {names} could draw squares or holes: name every character that means a "
+        f'hole, as in --hole="{example}", or draw squares as ., holes as # and the start as S'
     )
 
 
-def _clues(cells: list[str], vertices: Ints, board: Board, source: Source) -> dict[int, int]:
+def _clues(marks: dict[int, str], board: Board, source: Source) -> dict[int, int]:
     """The step of each vertex. Clues count from 1, unless one of them is 0."""
-    numbers = np.array([int(cell[:18]) for cell in cells], dtype=np.int64)
+    numbers = np.array([int(cell[:18]) for cell in marks.values()], dtype=np.int64)
     order = np.argsort(numbers, kind="stable")
-    numbers, vertices = numbers[order], vertices[order]
+    numbers, vertices = numbers[order], np.array(list(marks), dtype=np.int64)[order]
     if len(numbers) == board.n and numbers[0] == 0 and numbers[-1] == board.n:
         numbers, vertices = numbers[1:], vertices[1:]  # the one empty square
     steps = numbers - (0 not in numbers)
@@ -188,53 +154,41 @@ _WHOLE_FLOAT = re.compile(r"(?<![^\s,;|])(-?\d++)\.0*+(?![^\s,;|])")
 _RULE = re.compile(r"[-=_+:|\s]+")
 _FRAME = re.compile(r"\+[-=]|[|:]\s*---")
 _SIZE_TITLE = re.compile(r"[#%\s]*\d+ ?[x×] ?\d+[\s,;]*")
+_CELL = re.compile(r"(?<!\S)-?\d+(?!\S)|\S")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
-def _grid_of(text: str, holes: frozenset[str], steps_may_touch: bool) -> list[DrawnRow]:
+def _grid_of(text: str, holes: set[str], steps_may_touch: bool) -> _Rows:
     """Rows of equal length. `steps_may_touch` says that `1 2 3` can be steps, not only labels."""
-    lines = _short_enough(numbered_lines(_unwrapped(plain_signs(text).lower(), holes)))
+    # No cell of a board within the limit is as wide as 16 characters.
+    if max(*map(text.count, ".#\n"), len(text) // 16) > 1.01 * MAX_VERTICES:
+        raise InputError(f"the drawing is too large: the limit is {MAX_VERTICES:,} squares")
+    text = plain_signs(text).lower()
+    lines = {n: line for n, line in numbered_lines(_unwrapped(text, holes)) if line.strip(" \f\v")}
     drawn, titles = _without_titles(_without_rules(lines, holes), holes)
-    rows = _without_size_line(_split(drawn, holes))
-    if not rows:
+    if not (rows := _split(_without_size_line(drawn), holes)):
         raise InputError(
             "no problem found: expected a drawing (. a square, # a hole), ASP facts, "
             "or a graph as DIMACS, TSPLIB, graph6, GraphML, JSON, edges, lists or a matrix"
         )
-    if len(rows) == 1:
-        _check_one_row(rows[0], text)
-    _check_one_drawing(rows)
-    _check_margins(rows, titles, holes)
+    _refuse_doubtful_rows(rows, drawn, titles, holes)
     rows = _without_labels(rows, any(map(_is_letter_axis, titles.values())), steps_may_touch)
-    _check_widths(rows)
-    if not holes:
-        _check_blanks(drawn)
+    refuse_ragged_rows([(n, len(row)) for n, row in rows.items()], "squares")
+    if not holes and len(text) < 2**17:
+        _refuse_blank_holes(drawn)
     return rows
 
 
-def _unwrapped(text: str, holes: frozenset[str]) -> str:
+def _unwrapped(text: str, holes: set[str]) -> str:
     """Without brackets and quotes, and with 1 for NumPy's `1.` where no dot is a square."""
     if "[" in text or "{" in text:
         text = re.sub(r"(?<=[\]}]), *(?=[\[{])", "\n", _CODE.sub("", text))
     text = text.translate({ord(mark): None for mark in _WRAPPING if mark not in holes})
-    has_other_dots = re.search(r"(?<!\d)\.", text)
-    return text if has_other_dots or "." not in text else _WHOLE_FLOAT.sub(r"\1", text)
+    has_other_dots = "." not in text or re.search(r"(?<!\d)\.", text)
+    return text if has_other_dots else _WHOLE_FLOAT.sub(r"\1", text)
 
 
-def _short_enough(lines: Iterable[tuple[int, str]]) -> dict[int, str]:
-    """Stops at a file that is sure to have too many squares, before it is split into them."""
-    kept, least_cells = {}, 0
-    for number, line in lines:
-        # No cell of a board within the limit is as wide as 16 characters.
-        least_cells += max(line.count(".") + line.count("#"), len(line) // 16, 1)
-        if least_cells > 1.01 * MAX_VERTICES:
-            raise InputError(f"the drawing is too large: the limit is {MAX_VERTICES:,} squares")
-        if line.strip(" \f\v"):
-            kept[number] = line
-    return kept
-
-
-def _without_rules(lines: dict[int, str], holes: frozenset[str]) -> dict[int, str]:
+def _without_rules(lines: _Lines, holes: set[str]) -> _Lines:
     """A line of dashes is a rule, unless the drawing uses dashes for squares or holes."""
     rules = {n for n, line in lines.items() if _RULE.fullmatch(line) and line.strip("|\t ")}
     rules = {n for n in rules if not re.search(r"_\s+_+\s+_", lines[n])}  # empty squares
@@ -243,11 +197,8 @@ def _without_rules(lines: dict[int, str], holes: frozenset[str]) -> dict[int, st
     others = (line for n, line in lines.items() if n not in rules and not _has_word(line, holes))
     in_use = set().union(*others)
     symbols = ((in_use | holes) & set("-=_+")) if in_use else set("-=_+")
-    return {
-        n: line
-        for n, line in lines.items()
-        if n not in rules or (symbols.intersection(line) and not _FRAME.search(line))
-    }
+    drawn = {n for n in rules if symbols.intersection(lines[n]) and not _FRAME.search(lines[n])}
+    return {n: line for n, line in lines.items() if n not in rules or n in drawn}
 
 
 def _words(line: str) -> list[str]:
@@ -255,15 +206,13 @@ def _words(line: str) -> list[str]:
     return [] if line.isascii() and not line.islower() else _WORD.findall(line)
 
 
-def _has_word(line: str, holes: frozenset[str]) -> bool:
+def _has_word(line: str, holes: set[str]) -> bool:
     """Whether some run of letters is too varied to be squares, holes, a start and an end."""
     words = map(set, set(_words(line)))
     return any(len(word) > 2 and len(word - holes - set("sexo")) > 1 for word in words)
 
 
-def _without_titles(
-    lines: dict[int, str], holes: frozenset[str]
-) -> tuple[dict[int, str], dict[int, str]]:
+def _without_titles(lines: _Lines, holes: set[str]) -> tuple[_Lines, _Lines]:
     """The lines of the drawing, and the text above and below it."""
     wordless = {n: line for n, line in lines.items() if not _has_word(line, holes)}
     letters = Counter("".join("".join(_words(line)) for line in wordless.values()))
@@ -316,157 +265,123 @@ def _is_letter_axis(line: str) -> bool:
     return len(letters) > 1 and letters == [column_letters(i) for i in range(len(letters))]
 
 
-def _split(lines: dict[int, str], holes: frozenset[str]) -> list[DrawnRow]:
+def _without_size_line(lines: _Lines) -> _Lines:
+    """Programs often read `ROWS COLUMNS`, or one side, before the grid."""
+    first, *others = list(lines.values()) or [""]
+    sizes = re.findall(r"[^\s,;]+", first)
+    if len(sizes) > 2 or str(len(others)) not in sizes or not "".join(sizes).isdecimal():
+        return lines
+    # In a board of one or two columns, they are clues.
+    is_row = all(len(re.findall(r"[^\s,;]+", line)) == len(sizes) for line in others)
+    is_row = is_row and all(len(word) < 3 for line in others for word in line.split())
+    return lines if is_row else dict(list(lines.items())[1:])
+
+
+def _split(lines: _Lines, holes: set[str]) -> _Rows:
     separators = [mark for mark in _SEPARATORS if mark not in holes]
     for separator in separators:
-        if rows := _split_at(separator, lines, holes):
+        if rows := _table(separator, lines, holes):
             return rows
-    if BLANK in holes:
+    if lines and BLANK in holes:
         return _split_by_place(lines)
     spaces = {ord(mark): " " for mark in separators}
     words = {n: found for n, line in lines.items() if (found := line.translate(spaces).split())}
-    widths = {len(row) for row in words.values()}
-    distinct = _symbols_in(words.values())
     # `.. ## 12` draws each square twice, so that it is as wide as a number.
-    if min(widths, default=0) > 2 and all(_is_cell(word, 3) for word in distinct):
-        return [DrawnRow(n, row) for n, row in words.items()]
-    return [DrawnRow(n, _cells_of(row)) for n, row in words.items()]
+    if min(map(len, words.values()), default=0) > 2 and _are_cells(words, 3):
+        return words
+    return {
+        n: list(row[0]) if len(row) == 1 else _CELL.findall(" ".join(row))
+        for n, row in words.items()
+    }
 
 
-def _split_by_place(lines: dict[int, str]) -> list[DrawnRow]:
-    """Blanks are holes, and so is an empty line, unless one follows each row."""
-    sizes = next(iter(lines.values()), "").split()
-    if len(sizes) == 2 < len(lines) and str(len(lines) - 1) in sizes and "".join(sizes).isdecimal():
-        lines = dict(list(lines.items())[1:])
-    step = 2 if len(lines) > 2 and all(b - a == 2 for a, b in pairwise(lines)) else 1
-    numbers = range(min(lines, default=0), max(lines, default=-1) + 1, step)
-    every = {n: lines.get(n, "").rstrip() for n in numbers}
-    if all(line.lstrip().startswith("|") for line in lines.values()):
-        every = {n: line.strip().strip("|").rstrip() for n, line in every.items()}
-    width = max(map(len, every.values()), default=0)
-    check_board_size(max(len(every), 1), max(width // 2, 1))
-    rows = _cells_by_place(every) or [list(line.ljust(width)) for line in every.values()]
-    return [DrawnRow(n, cells) for n, cells in zip(every, rows, strict=True)]
+def _are_cells(rows: _Rows, longest_run: int) -> bool:
+    """Whether each word is a number, or one sign that comes up to so many times."""
+    return all(
+        word.removeprefix("-").isdecimal() or word == word[0] * min(len(word), longest_run)
+        for word in set().union(*rows.values())
+    )
 
 
-def _cells_by_place(lines: dict[int, str]) -> list[list[str]] | None:
-    """None if the squares are run together, so that each character is a cell."""
-    words = {word for line in lines.values() for word in line.replace("|", " ").split()}
-    rows = aligned_cells(list(lines.values())) if all(_is_cell(w, 3) for w in words) else None
-    # `xx xx xx` is more likely three pairs of squares, and `.. .. .. ..` four wide squares.
-    has_runs = all(len(set(w)) == 1 for w in words) and any(len(w) > 1 for w in words)
-    if rows is None or (has_runs and len(rows[0]) < 4):
-        return None
-    return [[cell if cell.strip("0") else "0" for cell in row] for row in rows]
-
-
-def _symbols_in(rows: Iterable[list[str]]) -> set[str]:
-    """The different cells, without the steps: a puzzle may give millions."""
-    return set().union(*(filterfalse(str.isdecimal, row) for row in rows))
-
-
-def _is_number(word: str) -> bool:
-    return word.removeprefix("-").isdecimal()
-
-
-def _is_cell(word: str, longest_run: int) -> bool:
-    return _is_number(word) or word == word[:1] * min(len(word), longest_run)
-
-
-def _cells_of(words: list[str]) -> list[str]:
-    if len(words) == 1:
-        return list(words[0])
-    return [cell for word in words for cell in ([word] if _is_number(word) else word)]
-
-
-def _split_at(
-    separator: str, lines: dict[int, str], holes: frozenset[str]
-) -> list[DrawnRow] | None:
-    """The rows of a table, in which a cell may be blank; None if this is no such table."""
+def _table(separator: str, lines: _Lines, holes: set[str]) -> _Rows:
+    """The rows of a table, in which a cell may be blank; none if this is no such table."""
     if 2 * sum(separator in line for line in lines.values()) <= len(lines):
-        return None
-    rows = []
+        return {}
+    rows = {}
     for n, line in lines.items():
         if separator == "|":
             line = line.strip().removeprefix("|").removesuffix("|")
-        rows.append(DrawnRow(n, [cell.strip() or BLANK for cell in line.split(separator)]))
-    distinct = _symbols_in(row.cells for row in rows)
-    if not all(_is_cell(cell, 1) for cell in distinct):
-        return None
-    if BLANK not in holes and not _has_symbol_for_squares(rows, distinct, holes):
-        return rows
-    # Squares have a symbol here, so blank rows and outer columns are the table's margin.
+        rows[n] = [cell.strip() or BLANK for cell in line.split(separator)]
+    if not _are_cells(rows, 1):
+        return {}
     if BLANK not in holes:
-        rows = [row for row in rows if set(row.cells) != {BLANK}]
-    used = {index for row in rows for index, cell in enumerate(row.cells) if cell != BLANK}
+        counts = Counter(chain(*rows.values()))
+        signs = counts.keys() - holes - {BLANK, "#", *_ENDS}
+        if not any(counts[sign] > 1 if sign in "01" else not sign.isdecimal() for sign in signs):
+            return rows
+        # Squares have a symbol here, so blank rows and outer columns are the table's margin.
+        rows = {n: row for n, row in rows.items() if set(row) != {BLANK}}
+    used = {at for row in rows.values() for at, cell in enumerate(row) if cell != BLANK}
     inside = slice(min(used, default=0), max(used, default=0) + 1)
     # Blank holes at the end of a row are often left out.
     padding = [BLANK] * inside.stop if BLANK in holes else []
-    return [DrawnRow(row.line_number, (row.cells + padding)[inside]) for row in rows]
+    return {n: (row + padding)[inside] for n, row in rows.items()}
 
 
-def _has_symbol_for_squares(rows: list[DrawnRow], symbols: set[str], holes: frozenset[str]) -> bool:
-    if symbols - holes - {BLANK, "#", "s", "e"}:
-        return True
-    return any(sum(row.cells.count(digit) for row in rows) > 1 for digit in set("01") - holes)
+def _split_by_place(lines: _Lines) -> _Rows:
+    """Blanks are holes, and so is an empty line, unless one follows each row."""
+    step = 2 if len(lines) > 2 and all(b - a == 2 for a, b in pairwise(lines)) else 1
+    every = {n: lines.get(n, "").rstrip() for n in range(min(lines), max(lines) + 1, step)}
+    if all(line.lstrip().startswith("|") for line in lines.values()):
+        every = {n: line.strip().strip("|").rstrip() for n, line in every.items()}
+    width = max(map(len, every.values()))
+    check_board_size(len(every), max(width // 2, 1))
+    rows = _cells_by_place(every) or [list(line.ljust(width)) for line in every.values()]
+    return dict(zip(every, rows, strict=True))
 
 
-def _check_margins(rows: list[DrawnRow], titles: dict[int, str], holes: frozenset[str]) -> None:
-    """Where blank cells are squares, an empty row next to a title may be either."""
-    for row, beside in ((rows[0], -1), (rows[-1], 1)):
-        title = titles.get(row.line_number + beside, "sep=")
+def _cells_by_place(lines: _Lines) -> list[list[str]] | None:
+    """None if the squares are run together, so that each character is a cell."""
+    words = list({word for line in lines.values() for word in line.replace("|", " ").split()})
+    rows = aligned_cells(list(lines.values())) if _are_cells({0: words}, 3) else None
+    # `xx xx xx` is more likely three pairs of squares, and `.. .. .. ..` four wide squares.
+    has_runs = all(len(set(w)) == 1 for w in words) and any(len(w) > 1 for w in words)
+    return None if rows and has_runs and len(rows[0]) < 4 else rows
+
+
+def _refuse_doubtful_rows(rows: _Rows, lines: _Lines, titles: _Lines, holes: set[str]) -> None:
+    """They may be several boards, a whole board on one line, or a gap beside a title."""
+    numbers = list(rows)
+    runs = re.findall(r"[^\s|;,\d-]{2,}", lines[numbers[0]]) if len(rows) == 1 else []
+    if len(runs) > 1:
+        raise InputError(
+            f"line {numbers[0]} seems to hold several rows: give each a line of its own"
+        )
+    gaps = np.diff(numbers)
+    blocks = np.split(numbers, np.flatnonzero(gaps > gaps.min(initial=numbers[-1])) + 1)
+    if len(blocks) > 1 and all(len(block) >= len(rows[block[0]]) > 2 for block in blocks):
+        raise InputError(
+            f"line {blocks[1][0]}: this looks like a second drawing; "
+            "keep one in each file, or take out the blank line above it"
+        )
+    for n, beside in ((numbers[0], -1), (numbers[-1], 1)):
+        title = titles.get(n + beside, "sep=")
         is_text = not title.startswith("sep=") and not _is_letter_axis(title)
-        if is_text and set(row.cells) == {BLANK} and BLANK not in holes:
+        if is_text and set(rows[n]) == {BLANK} and BLANK not in holes:
             raise InputError(
-                f"line {row.line_number} could be a row of squares or a gap beside the text: "
+                f"line {n} could be a row of squares or a gap beside the text: "
                 "draw the squares as . or take out the text"
             )
 
 
-def _without_size_line(rows: list[DrawnRow]) -> list[DrawnRow]:
-    """Programs often read `ROWS COLUMNS`, or one side, before the grid."""
-    if len(rows) > 1 and len(rows[0].cells) != len(rows[1].cells):
-        height, width = len(rows) - 1, len(rows[1].cells)
-        sizes = [f"{height}{width}", f"{width}{height}", *([str(width)] if width == height else [])]
-        if "".join(rows[0].cells).strip() in sizes:
-            return rows[1:]
-    return rows
-
-
-def _check_one_row(row: DrawnRow, text: str) -> None:
-    """A board that a program printed on one line must not pass for a board of one row."""
-    line = next(line for number, line in numbered_lines(text) if number == row.line_number)
-    runs = [run for run in re.findall(r"""[^\s|;,"'`\[\]]{2,}""", line) if not _is_number(run)]
-    if len(runs) > 1:
-        raise InputError(
-            f"line {row.line_number} seems to hold several rows: give each row a line of its own"
-        )
-
-
-def _check_one_drawing(rows: list[DrawnRow]) -> None:
-    """A blank line means nothing, unless what it parts are whole boards."""
-    gaps = [below.line_number - above.line_number for above, below in pairwise(rows)]
-    usual = min(gaps, default=1)
-    firsts = [0, *(index + 1 for index, gap in enumerate(gaps) if gap > usual), len(rows)]
-    blocks = [rows[first:last] for first, last in pairwise(firsts)]
-    if len(blocks) > 1 and all(len(block) >= len(block[0].cells) > 2 for block in blocks):
-        raise InputError(
-            f"line {blocks[1][0].line_number}: this looks like a second drawing; "
-            "keep one in each file, or take out the blank line above it"
-        )
-
-
-def _check_blanks(lines: dict[int, str]) -> None:
+def _refuse_blank_holes(lines: _Lines) -> None:
     """Without `#`, spaces that differ from row to row may be the holes."""
-    if sum(map(len, lines.values())) > 2**17 or any(
-        re.search(r"[#\t,;]", line) for line in lines.values()
-    ):
+    text = "\n".join(lines.values())
+    if re.search(r"[#\t,;]", text):
         return
     rows = _cells_by_place(lines)
     # Steps that are not padded push the rest of their row aside.
-    is_padded = rows is not None or not any(re.search(r"\d\d", line) for line in lines.values())
-    is_spaced = all(len(word) == 1 for line in lines.values() for word in line.split())
-    if rows is None and is_padded and not is_spaced:
+    if rows is None and re.search(r"\S\S", text) and not re.search(r"\d\d", text):
         rows = [list(line.replace("|", " ")) for line in lines.values()]
     indents = {row[0] == BLANK for row in rows or ()}
     is_block = len(indents) > 1 and len(set(map(len, lines.values()))) == 1
@@ -477,38 +392,19 @@ def _check_blanks(lines: dict[int, str]) -> None:
         )
 
 
-def _counts(cells: list[str]) -> bool:
-    return all(cell.isdecimal() and len(cell) < 8 for cell in cells) and is_axis([*map(int, cells)])
-
-
-def _without_labels(
-    rows: list[DrawnRow], has_letter_axis: bool, steps_may_touch: bool
-) -> list[DrawnRow]:
-    def is_labels(row: DrawnRow) -> bool:
-        return _counts([cell for cell in row.cells if cell != BLANK])
-
-    body = rows[is_labels(rows[0]) : len(rows) - is_labels(rows[-1])] or rows
-    left, right = (_counts([row.cells[side] for row in body if row.cells]) for side in (0, -1))
-    has_column_labels = has_letter_axis or len(body) < len(rows)
-    if has_column_labels and (left or right) and (has_letter_axis or not steps_may_touch):
-        return [DrawnRow(row.line_number, row.cells[left : len(row.cells) - right]) for row in body]
-    long_row = len(body) < len(rows) and len(rows[0].cells) > 3
+def _without_labels(rows: _Rows, has_letter_axis: bool, steps_may_touch: bool) -> _Rows:
+    axes = [n for n in (min(rows), max(rows)) if are_labels([c for c in rows[n] if c != BLANK])]
+    body = {n: row for n, row in rows.items() if n not in axes} or rows
+    left, right = (are_labels([row[side] for row in body.values()]) for side in (0, -1))
+    if (left or right) and (has_letter_axis or (len(body) < len(rows) and not steps_may_touch)):
+        return {n: row[left : len(row) - right] for n, row in body.items()}
+    long_row = len(body) < len(rows) and len(rows[min(rows)]) > 3
     if not steps_may_touch and (long_row or ((left or right) and len(body) > 3)):
         raise InputError(
             f"the numbers along one {'row' if long_row else 'column'} could be labels or "
             "clues: label both the rows and the columns, or neither"
         )
     return rows
-
-
-def _check_widths(rows: list[DrawnRow]) -> None:
-    usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    for row in rows:
-        if len(row.cells) != usual:
-            raise InputError(
-                f"line {row.line_number} has {len(row.cells)} squares, and other rows have "
-                f'{usual}; draw each hole as #, or give --hole " " if spaces are holes'
-            )
 
 
 # A drawing that was pasted from a program's source, as an array of strings or one long string.
@@ -522,6 +418,7 @@ _BETWEEN = (
     r"|\)?,?\s*(?:String::from|std::string|list)\(|\b[bLru](?=[\"']))"
 )
 _ARRAY = re.compile(rf"[=\[{{(]{_BETWEEN}*+((?:{_STRING}{_BETWEEN}*+)++)(?=[\]}});]|\Z)")
+_OUTER_ARRAY = re.compile(r"(?:[\[{]|[^\[]\],|\},)\s*$")
 _LONG_STRING = re.compile(r'''[=(]\s*r?#?("""|\'\'\'|`|")\\?\n((?:(?!\1)(?s:.))*+)\1''')
 
 
@@ -529,31 +426,21 @@ def _rows_in_source(text: str) -> str:
     """The rows alone, from the line on which they begin; or else the text as it is."""
     if not any(quote in text for quote in "\"'`"):
         return text
+    # As in Java, the margin that the rows share with the closing quotes is no part of them.
     blocks = numbered_matches(_LONG_STRING, text)
-    found = [(line + 1, _dedented(block[2])) for line, block in blocks if not _is_prose(block[2])]
+    found = [(line + 1, dedent(block[2] + '"')[:-1].rstrip()) for line, block in blocks]
     for line, array in numbered_matches(_ARRAY, text):
-        strings = re.findall(rf"({_STRING})|{_COMMENT}", array[1])
-        joined = "\n".join(string[1:-1].removesuffix("\\n") for string in strings if string)
-        rows = joined.replace("\\n", "\n").split("\n")
+        strings = filter(None, re.findall(rf"({_STRING})|{_COMMENT}", array[1]))
+        rows = "\\n".join(string[1:-1].removesuffix("\\n") for string in strings).split("\\n")
         # Short strings, and those of an inner array, are cells.
-        is_inner = re.search(
-            r"(?:[\[{]|[^\[]\],|\},)\s*$", text[max(array.start() - 80, 0) : array.start()]
-        )
-        if len(rows) < 2 or max(map(len, rows)) < 3 or _is_prose(joined) or is_inner:
+        is_inner = _OUTER_ARRAY.search(text, max(array.start() - 80, 0), array.start())
+        if len(rows) < 2 or max(map(len, rows)) < 3 or is_inner:
             continue
-        if array.end() == len(text) and re.search(r"[\[{(]", array[0][0]):
+        if array.end() == len(text) and array[0][0] != "=":
             raise InputError(f"line {line}: this array is never closed: is the file cut short?")
         found.append((line + text.count("\n", array.start(), array.start(1)), "\n".join(rows)))
+    # Unlike prose, a drawing has few different signs.
+    found = [(line, drawn) for line, drawn in found if len(set(drawn) - set(digits)) < 10]
     if len(found) > 1:
         raise InputError(f"line {found[1][0]}: a second drawing; keep one in each file")
     return "\n" * (found[0][0] - 1) + found[0][1] if found else text
-
-
-def _dedented(block: str) -> str:
-    """As in Java, the margin that the rows share with the closing quotes is no part of them."""
-    return dedent(block + '"').removesuffix('"').rstrip()
-
-
-def _is_prose(text: str) -> bool:
-    """A drawing has few different signs."""
-    return len(set(text) - set(digits)) > 9

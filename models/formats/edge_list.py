@@ -8,22 +8,14 @@ import csv
 import io
 import re
 import unicodedata
-from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice, pairwise
 
 from models.errors import InputError
 from models.formats.cells import counts_up, refuse_error_values
-from models.formats.source import (
-    Source,
-    check_edge_count,
-    mixed_directions,
-    named_graph,
-    numbers_up_to,
-    vertex_count,
-)
-from models.formats.text_files import errors_in, numbered_lines, numbered_matches, quoted
+from models.formats.source import GraphBuilder, Source
+from models.formats.text_files import numbered_lines, numbered_matches, quoted
 from models.problem.problem import Problem
 
 _SAMPLE = 200
@@ -42,14 +34,11 @@ _TUPLE = re.compile(r"(?:^|(?<=[ \t,;>]))\(\d+(?:, ?\d+)+\)", re.M)
 _LINK = re.compile(r"\s*(-+>|→|--|\s-\s|(?<=\d)-(?=\d+$))\s*")
 _WORD = re.compile(r""""[^"]*"|'[^']*'|\S+""")
 _PLAIN = re.compile(r" *\w[\w. \t]*")
-
-
 _DIRECTED = re.compile(r"\b(?:directed|digraph|asym)\b", re.I)
 _UNDIRECTED = re.compile(r"\b(?:un|no[nt])[- ]?directed|directed\W+(?:false|no|0)\b(?! \w)", re.I)
 _SNAP_SIZES = re.compile(r"^# Nodes: \d+ Edges: (\d{1,30})$", re.M)
 _END_MARK = re.compile(r"\n *(?:(-1|0)[ \t,]+\1|(-1))\s*\Z")
 _EDGE_ID = re.compile(r"(?:edge)?[ _]?(?:id|index|no|nr)?", re.I)
-_COMMENT_START = re.compile(r"^ *((?:[#%]|//)[^\s,;|]*)", re.M)
 _YES = ("directed", "true", "yes")
 _HAS_DATA = re.compile(r"\w+ \w+ \{(?:'.*)?\}$", re.M)  # as NetworkX writes an edge
 _OTHER_FORMAT = re.compile(
@@ -73,42 +62,47 @@ def read(source: Source) -> list[Problem]:
     if top == len(rows):
         return []
     header = rows[top - 1] if top and not _is_number(rows[top - 1][-1]) else []
-    sizes = [(line, word) for line, row in sample[:top] if _are_whole(row) for word in row]
-    edges = _Edges(header)
-    for line, fields in islice(_rows_of(_without_end_mark(text)), top + 1, None):
-        edges.add(line, fields)
     line, first = sample[top]
-    if not sizes and not _end_columns(header) and edges.follow_sizes(line, first):
-        sizes = [(line, word) for word in first]
-    else:
-        edges.add(line, first)
-    for name in edges.index:
-        if name.endswith(":") or "\n" in name:
-            raise InputError(
-                f"{quoted(name)} is no vertex: is this a list, or is a quote left open?"
-            )
-    if len(edges.worded) == 1 and edges.n > 3:
-        line, words = edges.worded.popitem()
-        raise InputError(f"line {line}: {quoted(words)} is not an edge: the others have numbers")
-    if not (_end_columns(header) or source.read_as) and edges.columns == (0, 1):
-        _refuse_unclear_columns(line, rows[top:])
-    _refuse_names_like_comments(text, edges.index)
-    if len(edges.directions) > 1 and not source.directed:
-        raise mixed_directions(max(edges.directions.values()))
-    # A lone number that counts the lines, and is too large for the vertices, counts the edges.
-    if sizes and not (len(sizes) == 1 and sizes[0][1] == str(len(edges)) and len(edges) > edges.n):
-        edges.fill_up(*sizes[0])
+    tail, head = _columns(header, line, rows[top:], asked=bool(source.read_as))
+    others = set(range(len(header))) - {tail, head}
+    types = [at for at in others if header[at].lower() in ("type", "directed")]
     lines = enumerate(text[: 2**16].split("\n"), 1)
     remarks = [each if at < line or each.startswith(("#", "%", "//")) else "" for at, each in lines]
-    if edges.types:
+    if types:
         remarks[sample[top - 1][0] - 1] = ""  # a column may be called "directed"
-    directed = source.directed or True in edges.directions or _says_directed(remarks)
-    graph = named_graph(list(edges.index), edges.ends, directed)
-    counts = [(at, found[1]) for at, found in numbered_matches(_SNAP_SIZES, "\n".join(remarks))]
-    for line, count in sizes[1:][-1:] + counts:
-        with errors_in(f"line {line}"):
-            check_edge_count(graph, int(count[:30]))
-    return [Problem(source.name, graph)]
+    graph = GraphBuilder(source.directed or _says_directed(remarks))
+    usual = rows[top : top + 2][-1]
+
+    def add(line: int, fields: list[str]) -> None:
+        if len(fields) <= max(tail, head) or not (fields[tail] and fields[head]):
+            raise InputError(f"line {line}: an edge needs two vertices: is the file cut short?")
+        if fields == header:
+            raise InputError(f"line {line}: a second header; keep one graph in each file")
+        if len(fields) != len(usual) and not (len(header) > 2 or _may_differ(usual, fields)):
+            raise InputError(
+                f"line {line} has {len(fields)} fields, and other lines have {len(usual)}: "
+                "give each edge a line of its own, or say --read-as lists for adjacency lists"
+            )
+        is_arc = fields[-1] == _ARROW
+        for at in types:
+            is_arc = is_arc or "".join(fields[at : at + 1]).lower() in _YES
+        graph.add(line, fields[tail], fields[head], is_arc)
+
+    for edge in islice(_rows_of(_without_end_mark(text)), top + 1, None):
+        add(*edge)
+    sizes = [(at, word) for at, row in sample[:top] if _are_whole(row) for word in row]
+    if not sizes and not _end_columns(header) and _are_sizes(line, first, graph):
+        sizes = [(line, word) for word in first]
+    else:
+        add(line, first)
+    _refuse_odd_vertices(graph, text)
+    # A lone number that counts the lines, and is too large for the vertices, counts the edges.
+    m = len(graph.ends) // 2
+    if not (len(sizes) == 1 and sizes[0][1] == str(m) and m > len(graph.index)):
+        graph.vertex_counts = sizes[:1]
+    snap = [(at, found[1]) for at, found in numbered_matches(_SNAP_SIZES, "\n".join(remarks))]
+    graph.edge_counts = sizes[1:][-1:] + snap
+    return [Problem(source.name, graph.build())]
 
 
 def _without_end_mark(text: str) -> str:
@@ -120,14 +114,18 @@ def _without_end_mark(text: str) -> str:
     return text
 
 
-def _refuse_names_like_comments(text: str, names: Iterable[str]) -> None:
-    if odd := {name for name in names if name.startswith(("#", "%", "//"))}:
-        for line, start in numbered_matches(_COMMENT_START, text):
-            if start[1] in odd:
-                raise InputError(
-                    f"line {line} may be a comment or an edge: "
-                    f"put {quoted(start[1])} in double quotes"
-                )
+def _refuse_odd_vertices(graph: GraphBuilder, text: str) -> None:
+    """Among numbers, a lone word is a remark. A name such as #a would lose edges as comments."""
+    odd = r":$|\n|^(?:[#%]|//)" if _REMARK.search(text) else r":$|\n"
+    words = [name for name in graph.index if not (name.isdecimal() or _is_number(name))]
+    is_remark = len(words) < 3 < len(graph.index)
+    for name in words:
+        at = graph.index[name]
+        if re.search(odd, name) or (is_remark and graph.ends.count(at) == 1):
+            raise InputError(
+                f"line {graph.first_lines[at]}: {quoted(name)} is no vertex: "
+                "is this a comment or a list, or is a quote left open?"
+            )
 
 
 def _says_directed(lines: list[str]) -> bool:
@@ -144,86 +142,32 @@ def _are_whole(fields: list[str]) -> bool:
     return all(map(str.isdecimal, fields))
 
 
-def _are_weights(*rows: list[str]) -> bool:
+def _may_differ(*rows: list[str]) -> bool:
     """A weight such as 0.5 may be left out, but any other field could be one more vertex."""
-    return all(_is_number(field) and not field.isdecimal() for field in max(rows, key=len)[2:])
+    others = set(max(rows, key=len)[2:]) - {_ARROW}
+    return all(_is_number(field) and not field.isdecimal() for field in others)
 
 
-class _Edges:
-    """`index` numbers the vertices. `directions` has the first line with, and without, one."""
-
-    def __init__(self, header: list[str]) -> None:
-        has_ids = len(header) > 2 and _EDGE_ID.fullmatch(header[0])
-        self.columns = _end_columns(header) or ((1, 2) if has_ids else (0, 1))
-        others = set(range(len(header))) - set(self.columns)
-        self.types = [at for at in others if header[at].lower() in ("type", "directed")]
-        self._header = header
-        self._first: list[str] = []
-        self.index: dict[str, int] = {}
-        self.ends = array("i")
-        self.directions: dict[bool, int] = {}
-        self.worded: dict[int, str] = {}  # the first two lines on which a vertex is no number
-
-    def __len__(self) -> int:
-        return len(self.ends) // 2
-
-    @property
-    def n(self) -> int:
-        return len(self.index)
-
-    def add(self, line: int, fields: list[str]) -> None:
-        is_arc = fields[-1] == _ARROW
-        fields = fields[: len(fields) - is_arc]
-        tail, head = self.columns
-        if len(fields) <= max(tail, head) or not (fields[tail] and fields[head]):
-            raise InputError(f"line {line}: an edge needs two vertices: is the file cut short?")
-        if fields == self._header:
-            raise InputError(f"line {line}: a second header; keep one graph in each file")
-        first = self._first = self._first or fields
-        if len(fields) != len(first) and not (len(self._header) > 2 or _are_weights(first, fields)):
-            raise InputError(
-                f"line {line} has {len(fields)} fields, and other lines have {len(first)}: "
-                "give each edge a line of its own, or say --read-as lists for adjacency lists"
-            )
-        for word in (fields[tail], fields[head]):
-            self.ends.append(self.index.setdefault(word, len(self.index)))
-            if len(self.worded) < 2 and not (word.isdecimal() or _is_number(word)):
-                self.worded[line] = " ".join(fields)
-        for at in self.types:
-            is_arc = is_arc or "".join(fields[at : at + 1]).lower() in _YES
-        self.directions.setdefault(is_arc, line)
-
-    def follow_sizes(self, line: int, first: list[str]) -> bool:
-        """Whether the line above these edges holds the sizes, and not one more edge."""
-        known = sum(word in self.index for word in first[:2])
-        is_numbered = _are_whole(list(self.index))
-        if len(first) == 2 and _are_whole(first):
-            n, m = (int(word[:30]) for word in first)
-            largest = max((int(v[:30]) for v in self.index), default=0) if is_numbered else self.n
-            counts_the_lines = len(self) in (m, 2 * m)
-            if not self or largest > n or not (counts_the_lines or m >= n or not is_numbered):
-                return False
-            if known < 2 or m == n:
-                return True
-            what = "the numbers of vertices and edges: write 'p edge' before the sizes"
-        elif known or self.n < 3 or _is_number(first[0]):
+def _are_sizes(line: int, first: list[str], graph: GraphBuilder) -> bool:
+    """Whether the line above the graph's edges holds its sizes, and not one more edge."""
+    names, edges = list(graph.index), len(graph.ends) // 2
+    known = sum(word in graph.index for word in first[:2])
+    if len(first) == 2 and _are_whole(first):
+        n, m = (int(word[:30]) for word in first)
+        is_numbered = _are_whole(names)
+        largest = max((int(v[:30]) for v in names), default=0) if is_numbered else len(names)
+        if not edges or largest > n or not (edges in (m, 2 * m) or m >= n or not is_numbered):
             return False
-        else:
-            what = "a header: call the columns source and target"
-        raise InputError(
-            f"line {line}: {quoted(' '.join(first))} may be an edge, or {what}, "
-            "or move the edge down"
-        )
-
-    def fill_up(self, line: int, size: str) -> None:
-        """Adds the vertices that have no edge, up to the stated number."""
-        n = vertex_count(size, line)
-        if _are_whole(list(self.index)):
-            named = {str(int(vertex[:30])) for vertex in self.index}
-            for vertex in set(numbers_up_to(n, named)) - named:
-                self.index[vertex] = self.n
-        if self.n != n:
-            raise InputError(f"line {line}: it says {n} vertices, and the edges do not fit that")
+        if known < 2 or m == n:
+            return True
+        what = "the numbers of vertices and edges: write 'p edge' before the sizes"
+    elif known or len(names) < 3 or _is_number(first[0]):
+        return False
+    else:
+        what = "a header: call the columns source and target"
+    raise InputError(
+        f"line {line}: {quoted(' '.join(first))} may be an edge, or {what}, or move the edge down"
+    )
 
 
 def _rows_of(text: str) -> Iterator[tuple[int, list[str]]]:
@@ -338,20 +282,27 @@ def _first_edge(rows: list[list[str]]) -> int:
     return len(rows)
 
 
-def _refuse_unclear_columns(line: int, rows: list[list[str]]) -> None:
-    """The ends may not be in the first two columns. `line` is that of the first row."""
+def _columns(header: list[str], line: int, rows: list[list[str]], asked: bool) -> tuple[int, int]:
+    """Those of the two ends. `line` is that of the first row."""
     columns = list(zip(*rows, strict=False))
-    if len(columns) < 3:
-        return
-    tag, vertices = sorted(map(set, columns[:2]), key=len)
     has_numbers = all(field.isdecimal() and len(field) < 10 for field in columns[0])
+    counts = has_numbers and len(columns) > 2 and counts_up([*map(int, columns[0])])
+    if counts and len(header) == len(columns) - 1:
+        header = ["", *header]  # pandas and R print no name above the index
+    if named := _end_columns(header):
+        return named
+    if len(header) > 2 and _EDGE_ID.fullmatch(header[0]):
+        return 1, 2
+    if asked or len(columns) < 3:
+        return 0, 1
+    tag, vertices = sorted(map(set, columns[:2]), key=len)
     # As in `a 1 2`, or in Cytoscape's `x pp y`.
     if len(tag) == 1 and not _is_number(word := min(tag)) and vertices & set(columns[2]):
         doubt = f"{quoted(word)} is on every line, so it may be no vertex"
-    elif has_numbers and len(set(columns[1])) < len(rows) and counts_up([*map(int, columns[0])]):
+    elif counts and len(set(columns[1])) < len(rows):
         doubt = "the first column may number the edges"
     else:
-        return
+        return 0, 1
     raise InputError(
         f"line {line}: {doubt}: give two columns the headers source and target, or say --read-as "
         "edges if the first two are the ends, or --read-as lists for adjacency lists"

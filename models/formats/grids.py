@@ -18,20 +18,16 @@ from models.formats.cells import (
     aligned_cells,
     blanks_matter,
     counts_up,
+    distinct,
     is_axis,
+    is_numbering,
     plain_signs,
+    refuse_ragged_rows,
+    usual_gap,
 )
 from models.formats.text_files import quoted
 from models.formats.tokens import EMPTY, NUMBER, SQUARE, SYMBOL, WORD, Passage
-from models.formats.written import (
-    FIRST_SYMBOL,
-    LARGEST,
-    Reading,
-    Written,
-    distinct,
-    name_lines,
-    usual_gap,
-)
+from models.formats.written import FIRST_SYMBOL, LARGEST, Reading, Written, meanings, name_lines
 from models.problem.graph import Ints
 
 AFTER_TEXT = 1000  # the gap above a row that follows other text
@@ -50,10 +46,6 @@ class Row:
     numbers: int  # how many of the cells are numbers
     word: str  # the first on its line, if any
 
-    @property
-    def worded(self) -> bool:
-        return bool(self.word)
-
 
 def find_grids(rows: list[Row], reading: Reading) -> Iterator[Written]:
     """Every row ends up in a grid, as labels, in `reading.skipped`, or in an InputError."""
@@ -68,7 +60,11 @@ def find_grids(rows: list[Row], reading: Reading) -> Iterator[Written]:
                 yield Written("grid", cells, part[0].line, part[-1].line)
             return
     found = False
-    for block in _blocks_of(rows, reading):
+    for whole in _mended(_blocks(list(_without_column_labels(rows)))):
+        if wrapped := _wrapped_list(whole, reading):
+            yield wrapped
+            continue
+        block = whole if len(whole) == 1 else _without_strays(whole, reading)
         if not any(row.numbers for row in block):
             continue
         first, last = block[0].line, block[-1].line
@@ -80,12 +76,22 @@ def find_grids(rows: list[Row], reading: Reading) -> Iterator[Written]:
         values = np.concatenate([row.cells for row in block])
         numbers = values[values > FIRST_SYMBOL]
         # A title may hold a few numbers. After a grid, they may be all there is of the next.
-        most = (4 if found else 10) if block[0].worded else (2 if found else 4)
+        most = (4 if found else 10) if block[0].word else (2 if found else 4)
         is_short = len(numbers) <= most
-        if is_short or (block[0].worded and not _are_steps(numbers)):
+        if is_short or (block[0].word and not _are_steps(numbers)):
             reading.skipped.append((first, last))
         else:
             yield Written("flat", numbers, first, last)
+
+
+def _wrapped_list(block: list[Row], reading: Reading) -> Written | None:
+    """Successors or squares' numbers that were wrapped to fit the screen, in uneven rows."""
+    flat = Written("flat", np.hstack([row.cells for row in block]), block[0].line, block[-1].line)
+    if len({len(row.spread) for row in block}) == 1 or not is_numbering(flat.values):
+        return None
+    return (
+        flat if any(m.share > 0.5 and m.form != "grid" for m in meanings(flat, reading)) else None
+    )
 
 
 def _grids(block: list[Row], reading: Reading) -> Iterator[Written]:
@@ -95,22 +101,15 @@ def _grids(block: list[Row], reading: Reading) -> Iterator[Written]:
         yield Written("coordinates", cells.T, block[0].line, block[1].line)
         return
     cells = _without_row_labels(_without_sums(_without_frame(cells, block, reading)))
-    if (
-        cells.shape[1] > 11
-        and (cells > 0).mean() > 0.5
-        and np.isin(cells[1], cells[0]).mean() > 0.9
-    ):
+    is_full = cells.shape[1] > 11 and (cells > 0).mean() > 0.5
+    if is_full and np.isin(cells[1], cells[0]).mean() > 0.9:
         # The second line has the numbers of the first, so each line is a tour.
         for row, values in zip(block, cells, strict=True):
             yield Written("flat", values[values > FIRST_SYMBOL], row.line, row.line)
         return
     height, board = _height(cells), reading.board
-    if (
-        board
-        and cells.shape[1] == board.columns
-        and height % board.rows == 0
-        and not cells[: board.rows].clip(0).any()
-    ):
+    fits = board and cells.shape[1] == board.columns and height % board.rows == 0
+    if board and fits and not cells[: board.rows].clip(0).any():
         height = board.rows  # the empty board comes first
     for top in range(0, len(cells), height):
         grid, rows = _without_row_labels(cells[top : top + height]), block[top : top + height]
@@ -119,7 +118,7 @@ def _grids(block: list[Row], reading: Reading) -> Iterator[Written]:
         if _are_steps(grid[:, :width]):
             for left in range(0, grid.shape[1], width):
                 yield Written("grid", grid[:, left : left + width], first, last)
-        elif all(row.worded for row in rows):
+        elif all(row.word for row in rows):
             reading.skipped.append((first, last))
         else:
             raise InputError(
@@ -137,21 +136,13 @@ def _rectangle(block: list[Row], reading: Reading) -> Ints:
         # Empty columns at the sides are padding, and so are those of doubled separators.
         doubled = len(used) > 2 and (np.diff(used) > 1).all()
         return cells[:, used] if doubled else cells[:, used[0] : used[-1] + 1]
-    width, agreeing = Counter(len(row.cells) for row in block).most_common(1)[0]
-    for row in block:
-        if len(row.cells) != width:
-            if row.worded and sum(other.worded for other in block) < len(block) / 2:
-                raise InputError(
-                    f"line {row.line} has {quoted(row.word)} among its numbers: "
-                    "each cell of a grid must be a whole number or a symbol (see --hole)"
-                )
-            others = "the others" if agreeing == len(block) - 1 else "others"
-            raise InputError(
-                f"line {row.line} has {len(row.cells)} "
-                f"{'numbers' if row.numbers == len(row.cells) else 'cells'}, {others} {width}: "
-                "the rows of a grid must be equally long (write # for a hole, "
-                'or say --hole " " if blanks are holes)'
-            )
+    worded = [row for row in block if row.word]
+    if 0 < len(worded) < len(block) / 2 and len(worded[0].cells) < max(len(r.cells) for r in block):
+        raise InputError(
+            f"line {worded[0].line} has {quoted(worded[0].word)} among its numbers: "
+            "each cell of a grid must be a whole number or a symbol (see --hole)"
+        )
+    refuse_ragged_rows([(row.line, len(row.cells)) for row in block], "cells")
     return np.stack([row.cells for row in block])
 
 
@@ -159,21 +150,18 @@ def _without_frame(cells: Ints, block: list[Row], reading: Reading) -> Ints:
     """Leaves out a symbol that parts the cells or frames them, and the prefix of a log's lines."""
     meant = {"", *".#", *reading.hole}
     marks = [value for symbol, value in reading.symbols.items() if symbol[:1] not in meant]
-    ruled = (cells == cells[0]).all(axis=0) & np.isin(cells[0], marks)
+    same = (cells == cells[0]).all(axis=0)
+    ruled = same & np.isin(cells[0], marks)
     if len(ruled) > 4 and (ruled[1:] != ruled[:-1]).all():
         return cells[:, ~ruled]
     if len(ruled) > 2 and (cells[:, [0, -1]] == reading.symbols.get("*")).all() and ruled[0]:
         return cells[:, 1:-1]
     # Output that is kept in a comment has `%@`, `--` or `#` before each row.
-    is_comment = (
-        cells[0, 0] in [*map(reading.symbols.get, ("#", "##", "#>")), *marks]
-        and "#" not in reading.hole
-    )
+    comments = [] if "#" in reading.hole else [*map(reading.symbols.get, ("#", "##", "#>")), *marks]
     is_wider = not reading.board or cells.shape[1] > reading.board.columns
-    if is_comment and is_wider and len(cells) > 2 and (cells[:, 0] == cells[0, 0]).all():
+    if cells[0, 0] in comments and is_wider and len(cells) > 2 and same[0]:
         return _without_frame(cells[:, 1:], block, reading) if cells.shape[1] > 2 else cells
-    if all(row.worded for row in block):
-        same = (cells == cells[0]).all(axis=0)
+    if all(row.word for row in block):
         prefix = same & ((cells[0] > 0) | (cells[0] == reading.symbols.get("-", 1)))
         return cells[:, int(prefix.argmin()) :]
     return cells
@@ -242,38 +230,24 @@ def read_rows(passage: Passage, reading: Reading) -> list[Row]:
     word = form.words[0] if form.words else "a square" if words else ""
     if words and numbers > 2 and NUMBER in kinds[run.end() :]:
         reading.skipped.append((int(passage.lines[0]), int(passage.lines[-1])))
-    return [
-        Row(cells[index], spread[index], line, gap, numbers, word)
-        for index, (line, gap) in enumerate(
-            zip(passage.lines.tolist(), passage.gaps.tolist(), strict=True)
-        )
-    ]
+    rows = zip(cells, spread, passage.lines.tolist(), passage.gaps.tolist(), strict=True)
+    return [Row(*fields, numbers, word) for fields in rows]
 
 
-def _blocks_of(rows: list[Row], reading: Reading) -> Iterator[list[Row]]:
-    for block in _mended(_blocks(_without_column_labels(rows))):
-        yield _without_strays(block, reading) if len(block) > 1 else block
-
-
-def _without_column_labels(rows: list[Row]) -> list[Row]:
+def _without_column_labels(rows: list[Row]) -> Iterator[Row]:
     """A row that counts from 0 or 1 is labels, unless the grid needs those numbers as steps."""
-    counts = [row.numbers > 2 and _is_axis(row.cells[row.cells > FIRST_SYMBOL]) for row in rows]
-    if not any(counts):
-        return rows
-    others = [row.cells for row, it_counts in zip(rows, counts, strict=True) if not it_counts]
-    least_step = min((cells[cells > 0].min(initial=LARGEST) for cells in others), default=LARGEST)
-    kept: list[Row] = []
-    after_labels = False
-    for row, it_counts in zip(rows, counts, strict=True):
-        is_labels = it_counts and least_step <= row.cells.max()
-        if not is_labels:
-            kept.append(replace(row, gap=AFTER_TEXT) if after_labels else row)
-        after_labels = is_labels
-    return kept
-
-
-def _is_axis(values: Ints) -> bool:
-    return is_axis(values[int(values[0] == values[1] == 0) :])  # there may be a 0 in the corner
+    counting = set()
+    for row in rows:
+        values = row.cells[row.cells > FIRST_SYMBOL]
+        # There may be a 0 in the corner.
+        if row.numbers > 2 and is_axis(values[int(values[0] == values[1] == 0) :]):
+            counting.add(row)
+    steps = [row.cells[row.cells > 0] for row in rows if counting and row not in counting]
+    least_step = np.concatenate([[LARGEST], *steps]).min()
+    labels = {row for row in counting if least_step <= row.cells.max()}
+    for above, row in pairwise([None, *rows]):
+        if row and row not in labels:
+            yield replace(row, gap=AFTER_TEXT) if above in labels else row
 
 
 def _blocks(rows: list[Row]) -> Iterator[list[Row]]:
@@ -321,14 +295,14 @@ def _without_strays(block: list[Row], reading: Reading) -> list[Row]:
         return len(row.cells) == width or (has_empty_cells and len(row.spread) in spreads)
 
     block = [row for row in block if row.numbers or fits(row)]
-    plain = sum(not row.worded for row in block) > len(block) / 2
+    plain = sum(not row.word for row in block) > len(block) / 2
 
     def is_stray(row: Row, most_numbers: int) -> bool:
-        if plain and row.worded and fits(row):
+        if plain and row.word and fits(row):
             others = np.concatenate([other.cells for other in block if other is not row])
             steps = row.cells[row.cells > 0]
             return bool(2 * np.isin(steps, others).sum() > len(steps))
-        return not fits(row) and (row.numbers <= most_numbers or (plain and row.worded))
+        return not fits(row) and (row.numbers <= most_numbers or (plain and bool(row.word)))
 
     # Below a grid, three numbers may be all that was printed of the next one.
     first, end = 0, len(block)
@@ -353,7 +327,9 @@ def with_blanks_marked(text: str, reading: Reading) -> str:
 
     def marked(block: re.Match[str]) -> str:
         lines = block[0].splitlines()
-        top = int(_is_size_line(lines))
+        # No step comes twice, so a short first line of numbers that do is the grid's size.
+        steps = {number.lstrip("0") for number in " ".join(lines[1:]).split()}
+        top = int(len(lines[0].split()) < 3 and steps.issuperset(lines[0].split()))
         rows = aligned_cells(lines[top:])
         if rows and not has_holes and blanks_matter(rows):
             raise InputError(
@@ -368,9 +344,3 @@ def with_blanks_marked(text: str, reading: Reading) -> str:
         return "\n".join([*lines[:top], *kept, ""])
 
     return _ROWS.sub(marked, text)
-
-
-def _is_size_line(lines: list[str]) -> bool:
-    """No step comes twice, so a short first line of numbers that do is the grid's size."""
-    first = lines[0].split()
-    return len(first) < 3 and set(first) <= {n.lstrip("0") for n in " ".join(lines[1:]).split()}

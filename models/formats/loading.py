@@ -8,7 +8,8 @@ import difflib
 import logging
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,7 @@ from models.formats.families import FAMILIES, SIZES, Recipe, boards
 from models.formats.source import ProblemOptions as ProblemOptions
 from models.formats.source import Source
 from models.formats.text_files import errors_in, read_text, source_name
-from models.problem.layouts import KNIGHT, Board, Piece, parse_piece, parse_size
+from models.problem.layouts import KNIGHT, Board, parse_size
 from models.problem.problem import QUESTION_CONSTRAINTS, Problem
 
 _Reader = Callable[[Source], list[Problem]]
@@ -52,19 +53,17 @@ _NOT_A_PROBLEM = re.compile(
 
 def load_problems(text: str, options: ProblemOptions) -> list[Problem]:
     """The problems that one PROBLEM argument stands for."""
-    piece = KNIGHT if options.piece is None else parse_piece(options.piece)
-    recipes, files = _parts(text, piece, options)
-    problems = [recipe() for recipe in recipes] + _read_files(files, piece, options)
-    if piece != KNIGHT and not any(p.board or getattr(p.layout, "shape", ()) for p in problems):
+    recipes, files = _parts(text, options)
+    problems = [recipe() for recipe in recipes] + _read_files(files, options)
+    has_squares = any(p.board or getattr(p.layout, "shape", ()) for p in problems)
+    if options.leaper() != KNIGHT and not has_squares:
         raise InputError(f"--piece needs a board, and {text} gives a graph's edges")
     return [with_options(problem, options) for problem in problems]
 
 
 def count_problems(text: str, options: ProblemOptions) -> int:
     """Builds nothing and reads no file, so a file of several graphs counts once."""
-    piece = KNIGHT if options.piece is None else parse_piece(options.piece)
-    recipes, files = _parts(text, piece, options)
-    return len(recipes) + len(files)
+    return sum(map(len, _parts(text, options)))
 
 
 def load_problem(text: str, options: ProblemOptions) -> Problem:
@@ -94,8 +93,9 @@ def with_options(problem: Problem, options: ProblemOptions) -> Problem:
     )
 
 
-def _parts(text: str, piece: Piece, options: ProblemOptions) -> tuple[list[Recipe], list[str]]:
+def _parts(text: str, options: ProblemOptions) -> tuple[list[Recipe], list[str]]:
     """The problems to build, and the files to read."""
+    piece = options.leaper()
     if options.read_as not in (None, *PROBLEM_FORMATS):
         raise unknown("value of --read-as", str(options.read_as), PROBLEM_FORMATS)
     if size := parse_size(text):
@@ -110,7 +110,7 @@ def _parts(text: str, piece: Piece, options: ProblemOptions) -> tuple[list[Recip
         return [], [path]
     file, _, number = path.rpartition("#")
     if number.isdecimal() and os.path.isfile(file):
-        return [partial(_one_graph, file, int(number[:20]), piece, options)], []
+        return [partial(_one_graph, file, int(number[:20]), options)], []
     family, colon, settings = "".join(text.lower().split()).partition(":")
     if family in FAMILIES:
         with errors_in(text):
@@ -122,8 +122,8 @@ def _parts(text: str, piece: Piece, options: ProblemOptions) -> tuple[list[Recip
     )
 
 
-def _one_graph(file: str, number: int, piece: Piece, options: ProblemOptions) -> Problem:
-    problems = _read_files([file], piece, options)
+def _one_graph(file: str, number: int, options: ProblemOptions) -> Problem:
+    problems = _read_files([file], options)
     if not 0 < number <= len(problems):
         raise InputError(f"{file}#{number}: the graphs of this file are #1 to #{len(problems)}")
     return problems[number - 1]
@@ -156,13 +156,13 @@ def _natural_order(path: Path) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name
 
 
-def _read_files(paths: list[str], piece: Piece, options: ProblemOptions) -> list[Problem]:
+def _read_files(paths: list[str], options: ProblemOptions) -> list[Problem]:
     """Says how it has read those that do not declare their format: once for each shape."""
     problems: list[Problem] = []
     by_shape: dict[str, list[Problem]] = {}
     for path in paths:
         name = "stdin" if path == "-" else Path(path).name
-        source = Source(read_text(path), name, piece, options.hole, options.directed)
+        source = Source(read_text(path), name, options.leaper(), options.hole, options.directed)
         with errors_in(source_name(path)):
             shape, found = _read(replace(source, read_as=options.read_as))
         problems += found
@@ -188,29 +188,25 @@ def _read(source: Source) -> tuple[str, list[Problem]]:
             if problems := read(source):
                 return chosen, problems
         raise InputError(f"it cannot be read as {what}")
-    fits: dict[str, list[Problem]] = {}
-    for name, (_, readers) in _SHAPES.items():
-        for read in readers:
-            try:
-                problems = read(source)
-            except InputError:
-                if not fits:
-                    raise
-                continue
-            # Only bare rows of words can be meant in several ways.
-            if problems and read not in (adjacency.read_lists, adjacency.read_matrix):
-                return _only_reading(fits | {name: problems})
-            if problems:
-                fits[name] = problems
-    return _only_reading(fits)
-
-
-def _only_reading(fits: dict[str, list[Problem]]) -> tuple[str, list[Problem]]:
+    fits = dict(_readings(source))
     if len(fits) > 1 and len({problems[0].digest() for problems in fits.values()}) > 1:
         ways = " or as ".join(_in_words(name, problems[0]) for name, problems in fits.items())
         flags = " or ".join(f"--read-as {name}" for name in fits)
         raise InputError(f"it can be read as {ways}: give {flags}")
     return next(iter(fits.items()))
+
+
+def _readings(source: Source) -> Iterator[tuple[str, list[Problem]]]:
+    """Only bare rows of words can be meant in several ways. Any other shape ends the search."""
+    fits = False
+    for name, (_, readers) in _SHAPES.items():
+        for read in readers:
+            with suppress(InputError) if fits else nullcontext():
+                if problems := read(source):
+                    yield name, problems
+                    if read not in (adjacency.read_lists, adjacency.read_matrix):
+                        return
+                    fits = True
 
 
 def _in_words(shape: str, problem: Problem) -> str:

@@ -4,7 +4,8 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from array import array
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from models.errors import InputError, InputWarning
+from models.formats.text_files import quoted
 from models.problem.graph import MAX_VERTICES, Ints
-from models.problem.layouts import KNIGHT, NumberedGraph, Piece
+from models.problem.layouts import KNIGHT, NumberedGraph, Piece, parse_piece
 from models.problem.problem import Problem
 
 _NUMBER = re.compile(r"\d{1,30}(?:\.\d*)?(?:[eE]\+\d\d)?")
@@ -36,6 +38,9 @@ class ProblemOptions:
     longest: bool | None = None
     directed: bool = False
     read_as: str | None = None
+
+    def leaper(self) -> Piece:
+        return KNIGHT if self.piece is None else parse_piece(self.piece)
 
 
 @dataclass(frozen=True)
@@ -83,83 +88,97 @@ def cleaned(text: str) -> str:
     return re.sub(r"[#%].*", "", text).translate(str.maketrans(',;|"', "    "))
 
 
-def vertex_count(word: str, line_number: int) -> int:
+def vertex_count(word: str, line: int) -> int:
     """Checks a header's claim before anything of that size is allocated."""
     if not word.isdecimal():
-        raise InputError(f"line {line_number}: the number of vertices is not a whole number")
+        raise _fault(line, "the number of vertices is not a whole number")
     if len(word) > 18 or int(word) > MAX_VERTICES:
-        raise InputError(
-            f"line {line_number}: the graph is too large: the limit is {MAX_VERTICES:,} vertices"
-        )
+        raise _fault(line, f"the graph is too large: the limit is {MAX_VERTICES:,} vertices")
     if int(word) == 0:
-        raise InputError(f"line {line_number}: the graph has no vertices")
+        raise _fault(line, "the graph has no vertices")
     return int(word)
 
 
-def vertex_number(word: str, n: int, line_number: int) -> int:
-    """0 passes here, since a file may count from 0."""
-    if word.isdecimal() and len(word) <= 18 and (number := int(word)) <= n:
-        return number
-    raise InputError(
-        f"line {line_number}: {word[:20]!r} is not a vertex: the header says that there are {n}"
-    )
+class GraphBuilder:
+    """Collects a file's edges, and holds them to its list of vertices and to its header.
 
-
-def numbers_up_to(n: int, named: Iterable[str]) -> list[str]:
-    """The vertices of a graph that is said to have n. They count from 1, unless 0 is named."""
-    first = int("0" not in named)
-    return list(map(str, range(first, first + vertex_count(str(n), 1))))
-
-
-def numbered_graph(n: int, ends: Ints, directed: bool) -> NumberedGraph:
-    """`ends` holds both ends of each edge in turn. They count from 1, unless one of them is 0."""
-    first = int(ends.min(initial=1))
-    if first == 0 and ends.max() == n:
-        raise InputError(
-            f"the edges name both vertex 0 and vertex {n}, but the header says that there are {n}"
-        )
-    numbers = np.arange(first, first + n, dtype=np.int32)
-    return NumberedGraph(numbers, ends.reshape(-1, 2) - first, directed)
-
-
-def named_graph(
-    names: list[str], ends: Sequence[int], directed: bool, all_differ: bool = False
-) -> NumberedGraph:
-    """`ends` holds places in `names`. Names that are all whole numbers are the vertices' numbers.
-
-    7, 07 and 7.0 are then one vertex, unless the names are known to `all_differ`.
+    Each fact comes with its line, or with 0 if it has none. If `directed`, every edge is an arc.
     """
-    if not 0 < len(names) <= MAX_VERTICES:
-        raise InputError(f"a graph must have 1 to {MAX_VERTICES:,} vertices, not {len(names):,}")
-    edges = np.array(ends, dtype=np.int32).reshape(-1, 2)
-    if all(map(_NUMBER.fullmatch, names)):
-        values = np.array(list(map(float, names)))
-        if (values < 1e9).all() and not (values % 1).any():
-            numbers, vertex = np.unique(values.astype(np.int32), return_inverse=True)
-            if len(numbers) == len(names) or not all_differ:
-                return NumberedGraph(numbers, vertex.astype(np.int32)[edges], directed)
-    return NumberedGraph(np.arange(len(names), dtype=np.int32), edges, directed, tuple(names))
+
+    def __init__(self, directed: bool, vertices: Iterable[str] = ()) -> None:
+        self.directed = directed
+        self.index = {name: at for at, name in enumerate(dict.fromkeys(vertices))}
+        self.first_lines = array("i", [0]) * len(self.index)  # of each vertex
+        self.ends = array("i")  # both ends of each edge, as places in `index`
+        self.vertex_counts: list[tuple[int, str]] = []
+        self.edge_counts: list[tuple[int, str]] = []
+        self._listed = len(self.index)
+        self._kinds: dict[bool, int] = {}  # the first line of an arc, and of an edge
+
+    def add(self, line: int, tail: str, head: str, is_arc: bool = False) -> None:
+        for name in (tail, head):
+            if name not in self.index:
+                if self._listed:
+                    raise _fault(line, f"{quoted(name)} is not a node")
+                self.index[name] = len(self.index)
+                self.first_lines.append(line)
+            self.ends.append(self.index[name])
+        self._kinds.setdefault(is_arc, line)
+
+    def build(self, all_differ: bool = False) -> NumberedGraph:
+        """Names that are all whole numbers are the vertices' numbers.
+
+        7, 07 and 7.0 are then one vertex, unless the names are known to `all_differ`.
+        """
+        if len(self._kinds) > 1 and not self.directed:
+            raise _fault(
+                max(self._kinds.values()),
+                "some edges have a direction and some have none; "
+                "write each edge as two arcs, or give --directed if all are arcs",
+            )
+        names, edges = tuple(self.index), np.array(self.ends, np.int32).reshape(-1, 2)
+        numbers = np.arange(len(names))
+        if all(map(_NUMBER.fullmatch, names)):
+            values = np.array(list(map(float, names)))
+            is_whole = (values < 1e9).all() and not (values % 1).any()
+            if is_whole and not (all_differ and len(set(values)) < len(names)):
+                numbers, names = self._numbers(values), ()
+                edges = np.searchsorted(numbers, values).astype(np.int32)[edges]
+        for line, count in self.vertex_counts:
+            if vertex_count(count, line) != len(numbers):
+                raise _fault(line, f"it says {count} vertices, and the file has {len(numbers)}")
+        vertex_count(str(len(numbers)), 0)
+        directed = self.directed or True in self._kinds
+        graph = NumberedGraph(numbers.astype(np.int32), edges, directed, names)
+        for line, count in self.edge_counts:
+            # Files that list each edge in both directions differ on whether it then counts twice.
+            promised = int(count[:30])
+            if promised != len(edges) and promised != len(graph.build_graph().edge_array):
+                hint = ": is it cut short?" if len(edges) < promised else ""
+                holds = f"the file holds {len(edges)}{hint}"
+                raise _fault(line, f"the header promises {promised} edges, and {holds}")
+        return graph
+
+    def _numbers(self, values: Ints) -> Ints:
+        """Under a header that promises N, the vertices are 1 to N, or from 0 if an edge names 0."""
+        if self._listed or not self.vertex_counts:
+            return np.unique(values)
+        line, count = self.vertex_counts[0]
+        n, first = vertex_count(count, line), int(0 not in values)
+        for at in np.flatnonzero(values >= first + n):
+            cause = f"the header says that there are {n}, and they count from {first}"
+            raise _fault(self.first_lines[at], f"'{values[at]:.0f}' is not a vertex: {cause}")
+        return np.arange(first, first + n)
+
+
+def _fault(line: int, cause: str) -> InputError:
+    return InputError(f"line {line}: {cause}" if line else cause)
 
 
 def from_networkx(graph: Any) -> NumberedGraph:
-    index = {node: place for place, node in enumerate(graph)}
-    ends = [index[node] for edge in graph.edges() for node in edge]
-    names = list(map(str, index))
-    first = {name: place for place, name in reversed(list(enumerate(names)))}
-    names = [name if first[name] == at else f"{name} ({at})" for at, name in enumerate(names)]
-    return named_graph(names, ends, graph.is_directed(), all_differ=True)
-
-
-def check_edge_count(graph: NumberedGraph, promised: int) -> None:
-    # Files that list each edge in both directions differ on whether it then counts twice.
-    listed = len(graph.edges)
-    if promised != listed and promised != len(graph.build_graph().edge_array):
-        hint = ": is it cut short?" if listed < promised else ""
-        raise InputError(f"the header promises {promised} edges, and the file holds {listed}{hint}")
-
-
-def mixed_directions(line: int) -> InputError:
-    return InputError(
-        f"line {line}: some edges have a direction and some have none; "
-        "write each edge as two arcs, or give --directed if all are arcs"
-    )
+    first = {str(node): node for node in reversed(list(graph))}
+    names = {v: str(v) if first[str(v)] == v else f"{v} ({at})" for at, v in enumerate(graph)}
+    builder = GraphBuilder(graph.is_directed(), names.values())
+    for tail, head in graph.edges():
+        builder.add(0, names[tail], names[head])
+    return builder.build(all_differ=True)

@@ -1,58 +1,32 @@
-"""A tour as a list of steps: chess squares, coordinates, or a graph's vertices.
+"""A tour of a board as a list of steps: chess squares or coordinates.
 
 Each passage of the text gives *stretches* of steps, and stretches that go on from each other are
 joined into tours.
 """
 
-import json
 import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, dropwhile, pairwise, zip_longest
+from itertools import pairwise, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models.errors import InputError
-from models.formats.cells import counts_up
-from models.formats.text_files import errors_in, numbered_lines, quoted, without
+from models.formats.cells import counts_up, distinct, is_numbering, usual_gap
 from models.formats.tokens import COLON, NUMBER, PAIR, SQUARE, WORD, Passage
-from models.formats.written import (
-    SAMPLE,
-    Notation,
-    Reading,
-    Written,
-    begins_another,
-    distinct,
-    is_numbering,
-    name_lines,
-    numbers_in,
-    usual_gap,
-)
+from models.formats.written import SAMPLE, Notation, Reading, Written, name_lines
 from models.problem.graph import Ints
-from models.problem.layouts import NumberedGraph
 
 _MOST_COLUMNS = 8
 _FEWEST_TO_SEARCH = 8  # in fewer lines, two columns may leap by chance
-_LIST_END = -1  # closes a list of vertices in TSPLIB
 _NAMES_A_TOUR = re.compile(r"(?i)step|tour|route|path|solution|cycle")
-_NAME = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|\([^()]*\)|[^\s,;|\[\]]+""")
-_LABEL = re.compile(r"^[^:\"]*:\s|^\s*\d+[.)]\s")
-_ARRAY = r'"(?:tour|route)": ?(\[\s*+{0}(?:,\s*+{0})*+\s*+\])'
-_SQUARES = re.compile(_ARRAY.format(r"\[\s*+[0-9]++,\s*+[0-9]++\s*+\]"))
-_VERTICES = re.compile(_ARRAY.format("[0-9]++"))
-_END = r"""("[^"\n]*"|'[^'\n]*'|\w++)"""
-# `(1, 3)`, `UndirectedEdge[1, 3]`, `1-3`, `1 -> 3`, or `1: 3` in a dictionary.
-_EDGE = re.compile(
-    rf"\w*[\[({{] ?{_END} ?[,;] ?{_END} ?[\])}}]"
-    rf"|{_END} *(?:<?-+>?|[→↔:/]|\\\[\w+\]) *{_END}(?! *[-→>])"
-)
 
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """Steps that surely belong together. `steps` has a row for each; a vertex is one column."""
+    """Steps that surely belong together. `steps` has a row for each."""
 
     notation: Notation
     steps: Ints
@@ -79,12 +53,12 @@ def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
         found_in = [read_stretches(passage[first:end], reading) for first, end in parts]
         if all(found_in):
             return [stretch for stretches in found_in for stretch in stretches]
-    found = _vertices(passage, reading) if reading.graph else _squares(passage, reading)
+    found = _squares(passage, reading)
     if found is None:
         return []
     notation, steps, counter = found
     per_line = steps.shape[1]
-    beside = None if reading.graph else _numbers_beside(passage, per_line)
+    beside = _numbers_beside(passage, per_line)
     if counter is not None and not counts_up(counter) and is_numbering(counter):
         if beside is None:
             order = np.argsort(counter)
@@ -97,8 +71,6 @@ def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
     elif per_line > 2 or (per_line == 2 and reading.route):
         begins[:] = True
         counter = None
-    if reading.graph:
-        begins[1:] |= (steps[:-1, -1, 0] == _LIST_END) & (steps[1:, 0, 0] != _LIST_END)
     return [
         Stretch(
             notation,
@@ -221,42 +193,9 @@ def _counter(numbers: Ints) -> tuple[int, Ints | None]:
     return -1, None
 
 
-def _vertices(passage: Passage, reading: Reading) -> _Found | None:
-    form, numbers = passage.form, passage.numbers
-    if not numbers.size:
-        return None
-    if numbers.shape[1] == 2 and len(passage) > 1:
-        chained = (numbers[1:, 0] == numbers[:-1, 1]).all()
-        column, counter = _counter(numbers[:, :1])
-        # Sorted edges count up too, but not without a slip.
-        is_counter = column == 0 and (
-            form.words or counts_up(numbers[: len(set(numbers[:, 0])), 0])
-        )
-        if is_counter and not (chained and not form.words):
-            return "vertices", numbers[:, 1:, None], counter
-    n = reading.graph.n if reading.graph and not reading.route else 0
-    if len(passage) in (n - 1, n) and n > max(numbers.shape[1] + 1, 4):
-        # A table of moves has their two ends side by side, among steps and weights.
-        shares = [reading.share_of_moves(*ends) for ends in pairwise(numbers.T)]
-        if max(shares, default=0) > 0.5:
-            first = int(np.argmax(shares))
-            return "vertices", numbers[:, first : first + 2, None], None
-    if form.words or COLON in form.kinds:
-        run = max(
-            re.finditer(f"[^{WORD}{COLON}]*", form.kinds), key=lambda run: run.end() - run.start()
-        )
-        first, end = (sum(form.numbers_in[:token]) for token in run.span())
-        if form.words == ["step"] and COLON in form.kinds:
-            first, end = sum(form.numbers_in[: form.kinds.index(COLON)]), numbers.shape[1]
-        elif form.words and end - first < 3:
-            return None
-        numbers = numbers[:, first:end]
-    return ("vertices", numbers[:, :, None], None) if numbers.size else None
-
-
 def join_stretches(stretches: list[Stretch], reading: Reading) -> Iterator[list[Stretch]]:
     """The stretches of each tour."""
-    if not (reading.graph or reading.route):
+    if not reading.route:
         stretches = list(_edges_joined(stretches, reading))
     tour: list[Stretch] = []
     seen: set[bytes] = set()
@@ -296,15 +235,10 @@ def _continues(tour: list[Stretch], seen: set[bytes], stretch: Stretch, reading:
     last, steps = tour[-1], stretch.steps
     if stretch.notation != last.notation:
         return False
-    if reading.graph and _LIST_END in (last.steps[-1, 0], steps[0, 0]):
-        return bool(steps[0, 0] == _LIST_END)
     sample = set(_keys(steps[:SAMPLE]))
     is_new = 2 * len(sample & seen) <= len(sample)
     goes_home = bool((steps[0] == tour[0].steps[0]).all())
-    if reading.graph:
-        linked = not (stretch.words or last.words)
-    else:
-        linked = bool(reading.leaps(last.steps[-1], steps[0]))
+    linked = bool(reading.leaps(last.steps[-1], steps[0]))
     if stretch.is_remark or (last.is_remark and len(tour) == 1):
         one_step = len((stretch if stretch.is_remark else last).steps) == 1
         return one_step and linked and seen.isdisjoint(_keys(steps))
@@ -368,16 +302,6 @@ def as_written(tour: list[Stretch], reading: Reading) -> tuple[Written, bool]:
     first = tour[0]
     steps, first_step = _in_step_order(tour, reading)
     written = Written(first.notation, steps, first.first_line, tour[-1].last_line, first_step)
-    if reading.graph:
-        vertices = np.trim_zeros(steps[:, 0].astype(np.int64) - _LIST_END, "b") + _LIST_END
-        is_sure = len(vertices) < len(steps) or len(steps) > 2 - reading.route
-        n = reading.graph.n
-        head = len(first.steps)
-        if head < 3 and len(vertices) - head == n == vertices[0] != vertices[-1]:
-            # Concorde and others write the number of vertices first, and some that of the edges.
-            reading.skipped.append((first.first_line, first.first_line))
-            vertices = vertices[head:]
-        return replace(written, values=vertices), is_sure
     if _begins_with_size(written, reading):
         reading.skipped.append((first.first_line, first.first_line))
         written = replace(written, values=steps[1:], first_line=first.first_line + 1)
@@ -395,125 +319,3 @@ def as_written(tour: list[Stretch], reading: Reading) -> tuple[Written, bool]:
     fills_a_board = len(steps) > 8 and area / 2 <= len(steps) <= 2 * area
     says_so = says_so or (first.notation == "chess" and first.first_line == first.last_line)
     return written, bool(jumps_about or fills_a_board or (says_so and area < 30 * len(steps)))
-
-
-def read_named(text: str, reading: Reading) -> tuple[list[Written], str]:
-    """Tours of a graph whose vertices have names, or coordinates as on a torus or in a box."""
-    if not (graph := reading.graph) or not (graph.names or graph.shape):
-        return [], text
-    tours: list[dict[int, list[int]]] = []
-    seen: set[int] = set()
-    for number, steps in _lines(text, graph, reading):
-        is_apart = not tours or number - 1 not in tours[-1]
-        is_whole = len(seen) == graph.n and len(steps) == 1 and is_apart
-        if not tours or is_whole or begins_another(steps, seen, is_apart):
-            tours.append({})
-            seen.clear()
-        tours[-1][number] = steps
-        seen.update(steps)
-    return list(map(_of_lines, tours)) or list(_grids(text, graph.shape)), ""
-
-
-def _lines(text: str, graph: NumberedGraph, reading: Reading) -> Iterator[tuple[int, list[int]]]:
-    """The vertices on each line that is not a title."""
-    for number, line in numbered_lines(text):
-        if array := re.search(r'"(?:tour|route)": ?', line):
-            try:
-                steps = json.JSONDecoder().raw_decode(line, array.end())[0] or []
-                words = [json.dumps(step, ensure_ascii=False) for step in steps]
-            except (ValueError, TypeError, RecursionError):
-                raise InputError(f"line {number}: the JSON is damaged or cut short") from None
-        elif graph.shape:
-            cell = rf"(?<![\d,])\d+(?:, ?\d+){{{len(graph.shape) - 1}}}(?![\d]|,\d)"
-            words = re.findall(cell, _LABEL.sub("", line))
-        elif graph.number_called(line) >= 0:
-            words = [line]
-        else:
-            words = _NAME.findall(re.sub(r"-+>|→|=>| - ", " ", _LABEL.sub("", line)))
-            words = [part for word in words for part in _names_in(word, graph)]
-            rest = list(dropwhile(lambda word: graph.number_called(word) < 0, words))
-            words = rest if len(rest) > 1 else words  # without a title or a step number
-        one_based = reading.options.one_based and not array
-        steps = [graph.number_called(word, one_based) for word in words]
-        if -1 in steps and (array or graph.shape or 2 * steps.count(-1) < len(steps)):
-            with errors_in(f"line {number}"):
-                raise InputError(f"{quoted(words[steps.index(-1)])} is not a vertex")
-        if steps and -1 not in steps:
-            yield number, steps
-
-
-def _names_in(word: str, graph: NumberedGraph) -> list[str]:
-    """Dashes and brackets may be part of a name, and names of one letter may be run together."""
-    if graph.number_called(word) >= 0:
-        return [word]
-    is_run = len(word) >= graph.n and set(word) <= set(graph.names)
-    return list(word) if is_run else re.findall(r"\w+", word)
-
-
-def _grids(text: str, shape: tuple[int, ...]) -> Iterator[Written]:
-    """Step numbers in the cells' places. A box has a grid for each value of its first axis."""
-    rows: dict[int, Ints] = {}
-    for number, line in numbered_lines(text) if shape else ():
-        if re.fullmatch(r"[\d\s,;|\[\].]+", line):
-            cells = numbers_in(re.sub(r"(?<!\d)\.", str(2**31), line))
-            if len(cells) == shape[-1]:
-                rows[number] = cells
-        if rows and len(rows) == np.prod(shape[:-1]):
-            steps = np.concatenate([*rows.values()])
-            order = np.argsort(steps)[: np.count_nonzero(steps < 2**31 - 1)]
-            if steps.min() > 1 or (np.diff(steps[order]) != 1).any():
-                raise InputError(f"line {min(rows)}: the step numbers repeat or leave a gap")
-            yield Written("vertices", order, min(rows), number, int(steps.min()))
-            rows = {}
-    if rows:
-        raise InputError(f"line {max(rows)}: the grid is cut short")
-
-
-def read_json(text: str, reading: Reading) -> tuple[list[Written], str]:
-    """The array under the key "tour" or "route", which `solve` and `route` write."""
-    notation: Notation = "vertices" if reading.graph else "coordinates"
-    # Our own JSON counts from 0 even under --one-based.
-    base = 0 if '"peak_mb":' in text or '"shortest_routes":' in text else None
-    tours = []
-
-    def taken(array: re.Match[str], line: int) -> bool:
-        steps = numbers_in(array[1]).reshape((-1,) if reading.graph else (-1, 2))
-        last, form = line + text.count("\n", *array.span()), "" if base is None else "steps"
-        tours.append(Written(notation, steps, line, last, base=base, form=form))
-        return True
-
-    rest = without(_VERTICES if reading.graph else _SQUARES, text, taken)
-    if tours:  # the other values are no tours
-        rest = re.sub(r'": ?"(?:[^"\\\n]|\\.)*+"', '": ', rest)
-    return tours, rest
-
-
-def read_edges(text: str, reading: Reading) -> tuple[list[Written], str]:
-    """A graph's tour as lines that hold only pairs of vertices, after a label if they have one."""
-    if not (graph := reading.graph) or graph.shape or not re.search(r"[-:,;/→↔\\]", text):
-        return [], text
-    lines = text.split("\n")
-    tours: list[dict[int, list[int]]] = [{}]
-    count = 0
-    for number, line in enumerate(lines, 1):
-        if line.lstrip().startswith("step ") or graph.number_called(line) >= 0:
-            continue
-        for pairs in (re.sub(r"^[^:=]*[:=]\s|^\s*\d+[.)]\s", "", line), line):
-            words = [word for found in _EDGE.findall(pairs) for word in found if word]
-            ends = [
-                graph.number_called(word if graph.names else word.strip("\"'")) for word in words
-            ]
-            if ends and -1 not in ends and not re.search(r"[-\w>]", _EDGE.sub("", pairs)):
-                is_apart = len(ends) >= graph.n or number - 1 not in tours[-1]
-                if is_apart and count >= min(graph.n, 2 * graph.n - 2):
-                    tours, count = [*tours, {}], 0
-                tours[-1][number], count = ends, count + len(ends)
-                break
-    tours = [tour for tour in tours if sum(map(len, tour.values())) > 4]
-    for number in chain(*tours):
-        lines[number - 1] = ""
-    return list(map(_of_lines, tours)), "\n".join(lines)
-
-
-def _of_lines(steps: dict[int, list[int]]) -> Written:
-    return Written("vertices", np.concatenate([*steps.values()]), min(steps), max(steps))

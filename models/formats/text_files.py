@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
@@ -69,18 +69,6 @@ def numbered_matches(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int,
         number += text.count("\n", counted_to, match.start())
         counted_to = match.start()
         yield number, match
-
-
-def without(
-    pattern: re.Pattern[str], text: str, taken: Callable[[re.Match[str], int], bool]
-) -> str:
-    """Leaves out each match that a reader has `taken`, given its line. Lines keep their numbers."""
-    rest, end = [], 0
-    for line, match in numbered_matches(pattern, text):
-        if taken(match, line):
-            rest += [text[end : match.start()], "\n" * text.count("\n", *match.span())]
-            end = match.end()
-    return "".join([*rest, text[end:]])
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +43,6 @@ _TOKEN = rf"""
   | [^\w\s,;:&|()\[\]{{}}<]++(?=[0>])
 """
 _LINES = re.compile(rf"([^\n{BREAK}]*+[\n{BREAK}])\1*+")
-_PAIRS_IN_A_ROW = re.compile(r"((?:\(0, ?0\),?|\[0, ?0\],?|0,0) ?(?:-> ?)?)\1{50,}+")
 _BYTES_AT_ONCE = 1 << 20
 
 
@@ -88,41 +87,23 @@ class Passage:
         return Passage(self.form, *(values[part] for values in arrays))
 
 
-class _Run(NamedTuple):
-    form: Form
-    columns: "array[int]"
-    length: int
-    line: int
-    lines_each: int
-    gap: int
-
-
 def passages(text: str, holes: str) -> Iterator[Passage]:
     """`holes` has characters that are symbols even if they are letters."""
     skeleton, numbers = _lift_numbers(text)
-    used = 0
-    for form, runs in groupby(_runs(skeleton, holes), key=lambda run: run.form):
+    for form, runs in groupby(_runs(skeleton, holes), key=lambda run: run[0]):
         lines, gaps, columns = array("q"), array("q"), array("i")
-        for run in runs:
-            lines.append(run.line)
-            if run.length > 1:
-                later = np.arange(1, run.length, dtype=np.int64)
-                lines.frombytes((run.line + run.lines_each * later).tobytes())
-            gaps.append(run.gap)
-            gaps.frombytes(bytes(8 * (run.length - 1)))
-            columns.extend(run.columns * run.length)
-        count = len(lines)
-        first, used = used, used + count * sum(form.numbers_in)
-        yield Passage(
-            form,
-            np.frombuffer(lines, np.int64),
-            np.frombuffer(gaps, np.int64),
-            numbers[first:used].reshape(count, -1),
-            np.frombuffer(columns, np.int32).reshape(count, -1),
-        )
+        for _, letters, places, gap in runs:
+            lines.frombytes(places.tobytes())
+            gaps.append(gap)
+            gaps.frombytes(bytes(8 * (len(places) - 1)))
+            columns.extend(letters * len(places))
+        own, numbers = np.split(numbers, [len(lines) * sum(form.numbers_in)])
+        tables = own.reshape(len(lines), -1), np.asarray(columns).reshape(len(lines), -1)
+        yield Passage(form, np.asarray(lines), np.asarray(gaps), *tables)
 
 
-def _runs(skeleton: str, holes: str) -> Iterator[_Run]:
+def _runs(skeleton: str, holes: str) -> Iterator[tuple[Form, "array[int]", Numbers, int]]:
+    """For each run of equal lines: the form, the squares' columns, the lines, and the gap above."""
     own = "|".join(re.escape(hole) + "++" for hole in holes if not hole.isspace() and hole != "0")
     pattern = re.compile(_TOKEN.replace("HOLES", own or "(?!)"), re.VERBOSE)
     tokenize = lru_cache(4096)(lambda text: _tokenize(text, pattern))
@@ -132,13 +113,10 @@ def _runs(skeleton: str, holes: str) -> Iterator[_Run]:
         count = (run.end() - run.start()) // len(text)
         lines_each = text.count("\n") + text.count(JOINED)
         form, columns = tokenize(text)
-        if form is None:
-            gap += count
-        else:
-            lead = text.count(JOINED, 0, len(text) - len(text.lstrip()))
-            yield _Run(form, columns, count, line + lead, lines_each, gap)
-            gap = 0
-        line += count * lines_each
+        if form:
+            first = line + text.count(JOINED, 0, len(text) - len(text.lstrip()))
+            yield form, columns, first + lines_each * np.arange(count, dtype=np.int64), gap
+        line, gap = line + count * lines_each, 0 if form else gap + count
 
 
 def _tokenize(line: str, pattern: re.Pattern[str]) -> "tuple[Form | None, array[int]]":
@@ -147,18 +125,16 @@ def _tokenize(line: str, pattern: re.Pattern[str]) -> "tuple[Form | None, array[
     kinds, counts, texts, columns = bytearray(), bytearray(), [], array("i")
     # `step1` is a word, unless the board is wide enough to have such a column.
     most_letters = 5 if len(line) > 50_000 else 3
-    for kind, text, times in _tokens(line, pattern):
-        if kind == SQUARE:
-            if (column := _column(text, most_letters)) is not None:
-                columns.append(column)
-                kinds.append(ord(SQUARE))
-                counts.append(1)
-                continue
-            kind = WORD
-        if kind in (WORD, SYMBOL):
+    for token in pattern.finditer(line):
+        kind, text = token.lastgroup or "", token[0]
+        if kind == SQUARE and (column := _column(text, most_letters)) is not None:
+            columns.append(column)
+        elif kind in (SQUARE, WORD, SYMBOL):
+            kind = SYMBOL if kind == SYMBOL else WORD
             texts.append(text)
-        kinds += kind.encode() * times
-        counts += bytes([text.count("0")]) * times
+        if kind:
+            kinds.append(ord(kind))
+            counts.append(text.count("0"))
     if not line.count("0") and ord(WORD) not in kinds:
         is_rule = re.search(r"[-_~*]{3}|[|+:] ?-|==", line)
         if is_rule or ord(SYMBOL) not in kinds:
@@ -167,24 +143,6 @@ def _tokenize(line: str, pattern: re.Pattern[str]) -> "tuple[Form | None, array[
         # Colons part the cells here, and do not end a label.
         return _tokenize(re.sub("[:=]", " ", line) + "\n", pattern)
     return Form(kinds.decode(), tuple(texts), bytes(counts)), columns
-
-
-def _tokens(line: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, str, int]]:
-    """Each token's kind and text, and how often it comes. A long list of pairs is one repeat."""
-    start = 0
-    while True:
-        for token in pattern.finditer(line, start):
-            kind = token.lastgroup
-            run = kind == PAIR and _PAIRS_IN_A_ROW.match(line, token.start())
-            if run and run[1].startswith(token[0]):
-                # The last repeat is left to the pattern, since what follows it may matter.
-                yield PAIR, token[0], (run.end() - run.start()) // len(run[1]) - 1
-                start = run.end() - len(run[1])
-                break
-            if kind:
-                yield kind, token[0], 1
-        else:
-            return
 
 
 @lru_cache(4096)
@@ -229,9 +187,10 @@ _GLUES_A_DASH[128:] = False
 
 
 _Replacement = str | Callable[[re.Match[str]], str]
+EDGE_WORD = r"\\\[\w*Edge\]|\b(?:Und|D)irectedEdge"
+_HTML = r"</[a-zA-Z]|<[bB][rR]"
+_LATEX_SETTING = r"\\(?:c\w*(?:line|rule)|\w{0,9}color|multicolumn\{\d+\})(?:\[\w+\])?\{[^{}]*+\}"
 _INSIDE = r"[^\[\](){}]"
-
-
 _NOT_A_TOUR = re.compile(r"hole|block|forbid|obstacle|size|shape|dim|offset|delta|start|end", re.I)
 
 
@@ -253,20 +212,11 @@ def _html_row(match: re.Match[str]) -> str:
     return f"{row.replace('&nbsp;', ' ')}|{BREAK}"
 
 
-def _html_tag(match: re.Match[str]) -> str:
-    ends_line = re.match(r"(?i)</?(br|p|div|li|h\d|table|caption)\b", match[0])
-    return _erased(match) + (BREAK if ends_line else "")
-
-
 def _latex_table(match: re.Match[str]) -> str:
     body = re.sub(r"\\\\(?:\[[^\[\]]*+\])?", BREAK, match[1].replace("\n", JOINED))
-    settings = (
-        r"\\(?:c(?:mid)?(?:line|rule)|\w{0,9}color|multicolumn\{\d+\})(?:\[\w+\])?\{[^{}]*+\}"
-    )
-    body = re.sub(rf"{settings}|\\[a-zA-Z]++|[{{}}$\\~]", " ", body)
-    return (
-        f"table{JOINED * match[0].count(chr(10), 0, match.start(1) - match.start())}{BREAK}{body}"
-    )
+    body = re.sub(rf"{_LATEX_SETTING}|\\[a-zA-Z]++|[{{}}$\\~]", " ", body)
+    above = match[0].count("\n") - match[1].count("\n")
+    return f"table{JOINED * above}{BREAK}{body}"
 
 
 def _decimal(match: re.Match[str]) -> str:
@@ -280,27 +230,15 @@ def _column_of_decimals(match: re.Match[str]) -> str:
     return re.sub(r"\d++\.\d++", " decimal ", match[0]) if has_fraction else match[0]
 
 
-def _minizinc_rows(match: re.Match[str]) -> str:
-    width = max(int(match[2]) - int(match[1]) + 1, 1)
-    cells = match[3].replace("\n", JOINED).split(",")
-    rows = (" ".join(cells[first : first + width]) for first in range(0, len(cells), width))
-    return BREAK + BREAK.join(rows) + BREAK
-
-
 def _json_array(match: re.Match[str]) -> str:
     if _NOT_A_TOUR.search(match[1]):
         return _erased(match)
     return BREAK + match[1] + match[0][len(match[1]) + 2 :].replace("\n", JOINED) + BREAK
 
 
-def _innermost_list(match: re.Match[str]) -> str:
-    """Joins a list that was wrapped to fit the screen, or printed one number to a line."""
-    return match[0].replace("\n", JOINED)
-
-
 def _bracketed_pairs(match: re.Match[str]) -> str:
     """A number left over shows that the commas are in the pairs after all: `Tour 1 0,0 1,2 ...`."""
-    return match[0] if match[2] else re.sub(rf"(\d++){match[1]}(\d++)", r"(\1,\2)", match[0])
+    return match[0] if match[2] else re.sub(r"(\d++)[^,](\d++)", r"(\1,\2)", match[0])
 
 
 def _matlab_rows(match: re.Match[str]) -> str:
@@ -314,7 +252,8 @@ _RULES: list[tuple[str, str, _Replacement]] = [
     # HTML
     (r"</[sS]", r"(?is)<(style|script)\b[^<]*+</\1>", _erased),
     (r"<[tT][rR]\b", r"(?is)<tr\b(?:[^<]++|<(?!/?tr\b|/table))*+(?:</tr>\s*+)?", _html_row),
-    (r"</[a-zA-Z]|<[bB][rR]", r"</?[a-zA-Z!][^<>]*+>", _html_tag),
+    (_HTML, r"(?i)</?(?:br|p|div|li|h\d|table|caption)\b[^<>]*+>", rf"\g<0>{BREAK}"),
+    (_HTML, r"</?[a-zA-Z!][^<>]*+>", _erased),
     (r"&#?\w+;", r"&(?:#\d{1,6}|[a-z]{2,8});", lambda entity: html.unescape(entity[0])),
     # LaTeX
     (
@@ -334,18 +273,18 @@ _RULES: list[tuple[str, str, _Replacement]] = [
     (r"[eE][-+]\d\d", r"(?<![\w.])(\d)(?=[eE][-+]\d\d)", r"\1.0"),
     (r"\.\d", r"(?m)(?:^[^\n.]*+(?<=\d)\.\d[^\n.]*+$\n?){5,}+", _column_of_decimals),
     (r"\.\d", r"(?<![\d.])\d++(?:(?:\.\d++){2,}|\.\d++(?:[eE][-+]?\d++)?)", _decimal),
-    (
-        r",0+[;\t]",
-        r"(?m)^(?:[ \t;]*+-?\d++,0++(?!\d)){3,}[ \t;]*$",
-        lambda m: re.sub(",0+", "", m[0]),
-    ),
+    (r",0+[;\t]", r"(?m)^(?:[ \t;]*+-?\d++,0++){3,}[ \t;]*$", lambda m: re.sub(",0+", "", m[0])),
     (r"1st", r"(?<=\d)(?:st|nd|rd|th)\b", ""),
     (r"[(\[]'?[a-zA-Z]'?,", r"[(\[]'?([a-zA-Z])'?, ?(\d++)[)\]]", r" \1\2 "),
     (r"\d: \d+, \d+: \d", r"(?<=\d): (?=\d++[,}\]])", ":"),
+    # Mathematica's edges, a variable of an integer program, and Prolog's 1/1-2/3
+    ("Edge", EDGE_WORD, " "),
+    (r"_\d+_\d", r"\b[a-zA-Z]++_(\d++)_(\d++)\b", r"arc \1 \2"),
+    (r"\d/\d+-\d", r"(?<![-/\d])(\d++)/(\d++)-(\d++)/(\d++)\b(?![-/])", r"(\1,\2)-(\3,\4)"),
     # Commas between the pairs, and not in them: `1 1, 2 3, 3 5`, or Prolog's [1/1,2/3,3/5]
     (
-        r",\s*+\d++[-/:; ]\d++,",
-        r"(?<![\d,/-])(?<!, )\d++([-/:; ])\d++(?:,\s*+\d++\1\d++){2,}+(,\s*+\d|[-/])?",
+        r",\s*+\d++[-/*:; ]\d++,",
+        r"(?<![\d,/-])(?<!, )\d++([-/*:; ])\d++(?:,\s*+\d++\1\d++){2,}+(,\s*+\d|[-/])?",
         _bracketed_pairs,
     ),
     # NumPy and R
@@ -353,17 +292,17 @@ _RULES: list[tuple[str, str, _Replacement]] = [
     (r"dtype", r"dtype=[\w.]++", ""),
     (r"\[,1\]", r"\[, *+(\d++)\]|\[ *+(\d++),\]", r" \1\2 "),
     # MiniZinc
-    (r"array2d", r"array2d\([\d.]++, ?(\d)\.\.(\d{1,7}), ?\[([^\[\]]*+)\]", _minizinc_rows),
-    (r"array1d", r"array1d\([\d.]++,", ""),
+    (r"array\dd", r"array\dd\((?:[\d.]++, ?)++", ""),
     (r"\[\|", r"\[\|[^\[\]\n]*+\]", lambda match: match[0].replace("|", BREAK)),
     # Brackets: JSON, Python, Java, C, MATLAB
     (r'"(?:tour|route)": ?(?:null|\[\s*+[\[\d])', r'": ?"(?:[^"\\\n]|\\.)*+"', '": '),
     (r'": ?\[', r'"(\w++)": ?\[(?:[^:{}\]]*+\])++', _json_array),
     (r";", rf"\[{_INSIDE}*+\]", _matlab_rows),
+    # An inner list that was wrapped to fit the screen, or printed one number to a line
     (
         r"[\[({][^\])}\n\[({]*+\n",
-        rf"(?:[\[({{]|[\])}}],?)\s*+(?=[\[({{]).{_INSIDE}*+(?=[\])}}])",
-        lambda match: re.sub(rf"[\[({{]{_INSIDE}*+$", _innermost_list, match[0]),
+        rf"((?:[\[({{]|[\])}}],?)\s*+)([\[({{]{_INSIDE}*+)(?=[\])}}])",
+        lambda match: match[1] + match[2].replace("\n", JOINED),
     ),
     (
         r"\][ \v]*+\]|\)\]|\}\}",
@@ -391,15 +330,23 @@ _SURE = re.compile(
 )
 _LIKELY = re.compile(r"[=;{}]|\w[(\[]|^\s*(?:#|//|/?\*)|:\s*$|^\s+[a-z]")
 _DATA = re.compile(r"(?<![\w(])[\[{(]\s*\d+(?:,\s*\d+){4}|(?:\d+[ ,()\[\]]+){12}")
-_LITERAL = re.compile(r"[\[({][-+\d\s,\[\](){}]{8,400}+(?<![-+\d])")
-_TABLE = re.compile(r"=[ \w.\[\]]{0,20}?\s*\(?[\[{]\s*(?:[\[{][-\d\s,]++[\]}][\s,]*+){3,}+[\]}]")
+_LIST = r"[\[({][-+\d\s,]*+[\])}]"
+_LITERAL = re.compile(rf"[\[({{]((?:\s*+{_LIST},?){{3,}}+)\s*+[\])}}]|{_LIST}")
 
 
 def without_source(text: str) -> str:
     """Lines keep their numbers."""
-    head = _LITERAL.sub(_without_offsets, text[:_SEARCHED])
-    if "=" in head and any(map(_SURE.match, head.split("\n"))):
-        head = _TABLE.sub(_without_table, head)
+    has_code = any(map(_SURE.match, text[:_SEARCHED].split("\n")))
+
+    def without_table(literal: re.Match[str]) -> str:
+        """A piece's offsets come in opposite pairs. An empty board or its degrees have no 1."""
+        values = sorted(map(int, re.findall(r"(?:(?<!\d)-)?\d{1,9}", literal[0]))) or [1]
+        are_offsets = len(values) > 3 and values[0] < -1 and values == [-v for v in values[::-1]]
+        is_board = literal[1] and 1 not in values and 3 * len(set(values)) <= len(values)
+        is_table = are_offsets or (has_code and is_board)
+        return " table " + "\n" * literal[0].count("\n") if is_table else literal[0]
+
+    head = _LITERAL.sub(without_table, text[:_SEARCHED])
     lines = head.split("\n")
     in_code = False
     for index, line in enumerate(lines):
@@ -411,19 +358,3 @@ def without_source(text: str) -> str:
             lines[index] = "code" + "".join(re.findall(r"[\[{(]+\s*$", line))
     head = "\n".join(lines)
     return text if head == text[:_SEARCHED] else head + text[_SEARCHED:]
-
-
-def _without_table(table: re.Match[str]) -> str:
-    """An empty board, or each square's number of moves: its numbers repeat, and none is step 1."""
-    numbers = re.findall(r"-?\d+", table[0])
-    if "1" in numbers or 3 * len(set(numbers)) > len(numbers):
-        return table[0]
-    return "= table" + "\n" * table[0].count("\n")
-
-
-def _without_offsets(literal: re.Match[str]) -> str:
-    """A piece's offsets come in opposite pairs, as a tour's numbers never do."""
-    numbers = sorted(map(int, re.findall(r"(?:(?<!\d)-)?\d{1,9}", literal[0])))
-    if len(numbers) < 4 or numbers[0] > -2 or numbers != [-n for n in reversed(numbers)]:
-        return literal[0]
-    return " offsets " + "\n" * literal[0].count("\n")

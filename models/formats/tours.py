@@ -1,7 +1,8 @@
 """Tours as text: finding every tour in a file, and writing one or many.
 
 The formats that have a grammar are read first. The rest of the text is made plain and parted into
-passages (tokens.py), which hold rows of grids (grids.py), steps (step_lists.py) or only words.
+passages (tokens.py), which hold rows of grids (grids.py), squares (step_lists.py), vertices
+(vertex_lists.py) or only words.
 """
 
 import json
@@ -16,25 +17,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.errors import InputError
-from models.formats import asp, step_lists, tsplib
+from models.formats import asp, tsplib
 from models.formats.cells import refuse_damaged_cells, refuse_error_values
 from models.formats.grids import AFTER_TEXT, Row, find_grids, read_rows, with_blanks_marked
 from models.formats.step_lists import Stretch, as_written, join_stretches, read_stretches
+from models.formats.text_files import numbered_matches
 from models.formats.tokens import passages, plain_text, without_source
-from models.formats.written import Reading, Written
+from models.formats.vertex_lists import find_vertex_lists
+from models.formats.written import Notation, Reading, Written, numbers_in
 from models.problem.graph import Ints
-from models.problem.layouts import Board, NumberedGraph, coordinate_name
+from models.problem.layouts import Board, NumberedGraph, column_letters, coordinate_name
 from models.problem.problem import Problem
 
-# Each gives the tours in its format, and the rest of the text, whose lines keep their numbers.
-_EXACT_READERS = (
-    asp.read_tours,
-    step_lists.read_edges,
-    step_lists.read_named,
-    tsplib.read_tours,
-    tsplib.read_concorde_tours,
-    step_lists.read_json,
-)
+_ARRAY = r'"(?:tour|route)": ?(\[\s*+{0}(?:,\s*+{0})*+\s*+\])'
+_SQUARES = re.compile(_ARRAY.format(r"\[\s*+[0-9]++,\s*+[0-9]++\s*+\]"))
+_VERTICES = re.compile(_ARRAY.format("[0-9]++"))
 _SUCCESSORS = re.compile(r"\W*(?:succ|successors?|next|nxt)\W*[=:] *(?:array|\[)", re.I)
 
 
@@ -43,10 +40,14 @@ def find_tours(text: str, reading: Reading) -> list[Written]:
     refuse_error_values(text)
     top = text[: 2**16].split("\n")
     tours: list[Written] = []
-    for read in _EXACT_READERS:
+    # Each gives the tours in its format, and the rest of the text, whose lines keep their numbers.
+    for read in (asp.read_tours, tsplib.read_tours, _read_json):
         found, text = read(text, reading)
         tours += found
-    tours += _guess_tours(text, reading, has_others=bool(tours))
+    if reading.graph:
+        tours += find_vertex_lists(text, reading.graph, reading)
+    else:
+        tours += _find_on_board(text, reading, has_others=bool(tours))
     if not tours:
         shapes = "a grid of step numbers, chess squares (a1 b3 ...) or coordinates (0,0 1,2 ...)"
         raise InputError(
@@ -61,14 +62,31 @@ def find_tours(text: str, reading: Reading) -> list[Written]:
     return sorted(tours, key=lambda tour: tour.first_line)
 
 
-def _guess_tours(text: str, reading: Reading, has_others: bool) -> list[Written]:
+def _read_json(text: str, reading: Reading) -> tuple[list[Written], str]:
+    """The array under the key "tour" or "route", which `solve` and `route` write."""
+    if reading.problem and has_names(reading.problem):
+        return [], text
+    notation: Notation = "vertices" if reading.graph else "coordinates"
+    # Our own JSON counts from 0 even under --one-based.
+    base = 0 if '"peak_mb":' in text or '"shortest_routes":' in text else None
+    pattern, tours = _VERTICES if reading.graph else _SQUARES, []
+    for line, array in numbered_matches(pattern, text):
+        steps = numbers_in(array[1]).reshape((-1,) if reading.graph else (-1, 2))
+        last, form = line + text.count("\n", *array.span()), "" if base is None else "steps"
+        tours.append(Written(notation, steps, line, last, base=base, form=form))
+    if tours:
+        text = pattern.sub(lambda array: "\n" * array[0].count("\n"), text)
+        text = re.sub(r'": ?"(?:[^"\\\n]|\\.)*+"', '": ', text)  # the other values are no tours
+    return tours, text
+
+
+def _find_on_board(text: str, reading: Reading, has_others: bool) -> list[Written]:
     """`has_others` says that an exact reader has taken tours out of the text."""
     if "Columns 1 through" in text:
         raise InputError("MATLAB has split the grid into blocks of columns: print it with mat2str")
     text = without_source(text)
-    if not reading.graph:
-        refuse_damaged_cells(text)
-        text = with_blanks_marked(text, reading)
+    refuse_damaged_cells(text)
+    text = with_blanks_marked(text, reading)
     rows: list[Row] = []
     stretches: list[Stretch] = []
     previous, lines = "text", 0
@@ -81,7 +99,7 @@ def _guess_tours(text: str, reading: Reading, has_others: bool) -> list[Written]
         if more:
             stretches += more if previous == "list" else [replace(more[0], apart=True), *more[1:]]
             previous = "list"
-        elif not reading.graph and (new := read_rows(passage, reading)):
+        elif new := read_rows(passage, reading):
             rows += new if previous == "grid" else [replace(new[0], gap=AFTER_TEXT), *new[1:]]
             previous = "grid"
         else:
@@ -117,6 +135,7 @@ def _guess_tours(text: str, reading: Reading, has_others: bool) -> list[Written]
 
 STYLES = ("grid", "moves", "steps")
 _STEPS_AT_ONCE = 1 << 17
+_END = "\x01"  # of a tour
 
 _Bytes = NDArray[np.uint8]
 
@@ -128,30 +147,47 @@ def format_tour(problem: Problem, tour: Ints, style: str, one_based: bool = Fals
     """
     if style not in STYLES:
         raise ValueError(f"unknown style '{style}'")
-    board = problem.board
-    if board and style == "grid":
-        return _grid(board, tour)
-    if isinstance(graph := problem.layout, NumberedGraph) and has_names(problem):
-        if graph.shape and style == "grid":
-            return _layers(graph.shape, tour)
-        names = (graph.label_name(number, one_based) for number in tour.tolist())
-        steps = (f"step {step}: {name}" for step, name in enumerate(names, 1))
-        return "\n".join(steps) if style == "steps" else " ".join(names)
+    return format_tours(problem, tour[None], style, one_based)[0]
+
+
+def json_arrays(problem: Problem, tours: Ints) -> list[str]:
+    return [f"[{steps}]" for steps in format_tours(problem, tours, "json", False)]
+
+
+def format_tours(problem: Problem, tours: Ints, style: str, one_based: bool) -> list[str]:
+    """Tours of one length. In the style "json", the text is what an array's brackets hold."""
+    board, shape = problem.board, getattr(problem.layout, "shape", ())
+    if style == "grid" and board:
+        return _grids(board, tours)
+    if style == "grid" and shape:
+        # A box has a grid for each value of its first axis.
+        flat = Board.rectangle(math.prod(shape[:-1]), shape[-1])
+        layer = re.compile(rf"(?:.*\n){{{shape[-2]}}}")
+        cells = flat.labels(tours.ravel()).reshape(*tours.shape, 2)
+        return [layer.sub("\\g<0>\n", grid) for grid in _grids(flat, cells)]
+    count, length = tours.shape[:2]
+    labels, name = tours.reshape(count * length, *tours.shape[2:]), label_namer(problem, one_based)
+    gap = {"steps": "\n", "json": ", "}.get(style, " ")
+
+    def word(label: int) -> str:
+        is_json = style == "json"
+        return json.dumps(tour_as_list(problem, np.array([label]))[0]) if is_json else name(label)
 
     def fields(first: int) -> list[_Bytes | bytes]:
-        part = tour[first : first + _STEPS_AT_ONCE]
-        if style == "moves" and board:
-            return [_letters(part[:, 1]), _digits(board.rows - part[:, 0]), b" "]
-        if style != "steps":
-            return [_digits(part), b" "]
-        step = _digits(np.arange(first + 1, first + 1 + len(part)))
+        part = labels[first : first + _STEPS_AT_ONCE]
+        steps = np.arange(first, first + len(part)) % length + 1
+        before: list[_Bytes | bytes] = [b"step ", _digits(steps), b": "] if style == "steps" else []
+        after = _words(steps == length, lambda is_last: _END if is_last else gap)
         if not board:
-            return [b"step ", step, b": ", _digits(part), b"\n"]
-        rows, columns = (part + one_based).T
-        return [b"step ", step, b": (", _digits(rows), b",", _digits(columns), b")\n"]
+            return [*before, _words(part, word) if has_names(problem) else _digits(part), after]
+        if style == "moves":
+            return [_words(part[:, 1], column_letters), _digits(board.rows - part[:, 0]), after]
+        rows, columns = map(_digits, (part + one_based).T)
+        left, comma, right = (b"[", b", ", b"]") if style == "json" else (b"(", b",", b")")
+        return [*before, left, rows, comma, columns, right, after]
 
-    parts = [_join(fields(first)) for first in range(0, len(tour), _STEPS_AT_ONCE)]
-    return "".join([*parts[:-1], *(last[:-1] for last in parts[-1:])])
+    text = "".join(_join(fields(first)) for first in range(0, len(labels), _STEPS_AT_ONCE))
+    return text.split(_END)[:-1] or [""] * count
 
 
 def label_namer(problem: Problem, one_based: bool = False) -> Callable[[Any], str]:
@@ -173,25 +209,20 @@ def tour_as_list(problem: Problem, tour: Ints) -> list[Any]:
     return list(map(tuple, tour.tolist()))
 
 
-def _layers(shape: tuple[int, ...], tour: Ints) -> str:
-    """A box has a grid for each value of its first axis."""
-    flat = Board.rectangle(math.prod(shape[:-1]), shape[-1])
-    rows = _grid(flat, flat.labels(tour)).split("\n")
-    tops = range(0, len(rows), shape[-2])
-    return "\n\n".join("\n".join(rows[top : top + shape[-2]]) for top in tops)
-
-
-def _grid(board: Board, tour: Ints) -> str:
+def _grids(board: Board, tours: Ints) -> list[str]:
     """`#` is a hole, and `.` a square that is not visited."""
-    steps = np.zeros(board.rows * board.columns, dtype=np.int32)
-    steps[tour[:, 0] * board.columns + tour[:, 1]] = np.arange(1, len(tour) + 1, dtype=np.int32)
-    width = len(str(len(tour)))
-    text = np.full((len(steps), width + 1), ord(" "), dtype=np.uint8)
-    np.maximum(_digits(steps), ord(" "), out=text[:, :width])
-    text[steps == 0, width - 1] = ord(".")
-    text[board.vertex_grid().ravel() < 0, width - 1] = ord("#")
-    text[board.columns - 1 :: board.columns, width] = ord("\n")
-    return str(text.ravel()[:-1].data, "ascii")
+    count, length = tours.shape[:2]
+    steps = np.zeros((count, board.rows * board.columns), dtype=np.int32)
+    cells = tours[..., 0] * board.columns + tours[..., 1]
+    np.put_along_axis(steps, cells, np.arange(1, length + 1, dtype=np.int32)[None], axis=1)
+    width = len(str(length))
+    words = np.full((length + 1, width + 1), ord(" "), dtype=np.uint8)
+    np.maximum(_digits(np.arange(length + 1)), ord(" "), out=words[:, :width])
+    words[0, width - 1] = ord(".")
+    text = words.take(steps, axis=0)
+    text[:, board.vertex_grid().ravel() < 0, width - 1] = ord("#")
+    text[:, board.columns - 1 :: board.columns, width] = ord("\n")
+    return [str(grid.data, "ascii") for grid in text.reshape(count, text[:1].size)[:, :-1]]
 
 
 def _digits(numbers: Ints) -> _Bytes:
@@ -208,15 +239,11 @@ def _digits(numbers: Ints) -> _Bytes:
     return text.T
 
 
-def _letters(columns: Ints) -> _Bytes:
-    """a, b, ... z, aa, ab, ..., aligned to the right."""
-    rest = columns.astype(np.int32) + 1
-    places = []
-    while rest.any():
-        higher, letter = np.divmod(np.maximum(rest - 1, 0), 26)
-        places.append(((letter + ord("a")) * (rest > 0)).astype(np.uint8))
-        rest = higher
-    return np.column_stack(places[::-1])
+def _words(values: Ints, word: Callable[[int], str]) -> _Bytes:
+    """`word` is asked once for each different value."""
+    known = np.flatnonzero(np.bincount(values))
+    words = np.array([word(value).encode() for value in known.tolist()])
+    return words[np.searchsorted(known, values), None].view(np.uint8)
 
 
 def _join(fields: list[_Bytes | bytes]) -> str:
@@ -224,50 +251,4 @@ def _join(fields: list[_Bytes | bytes]) -> str:
     arrays = [np.frombuffer(f, np.uint8)[None] if isinstance(f, bytes) else f for f in fields]
     count = max(map(len, arrays))
     text = np.hstack([np.broadcast_to(array, (count, array.shape[1])) for array in arrays])
-    return text.tobytes().translate(None, b"\0").decode("ascii")
-
-
-# Many tours of one problem as text. The first is written as usual, and lends its words.
-
-
-def format_tours(problem: Problem, tours: Ints, style: str, one_based: bool) -> list[str]:
-    """Each as `format_tour` writes it. Every row of `tours` visits the same labels."""
-    is_boxed = style == "grid" and getattr(problem.layout, "shape", None) and not problem.board
-    if len(tours) <= tours.shape[1] or is_boxed:
-        return [format_tour(problem, tour, style, one_based) for tour in tours]
-    if problem.board and style == "grid":
-        return _grids(problem, tours, problem.board.columns)
-    words = _words(tours, lambda label: format_tour(problem, label, style, one_based))
-    if style != "steps":
-        return list(map(" ".join, words))
-    steps = range(1, tours.shape[1] + 1)
-    lines = "\n".join(f"step {step}: %s" for step in steps)
-    return [lines % tuple(word.removeprefix("step 1: ") for word in row) for row in words]
-
-
-def json_arrays(problem: Problem, tours: Ints) -> list[str]:
-    if len(tours) <= tours.shape[1]:
-        return [json.dumps(tour_as_list(problem, tour)) for tour in tours]
-    words = _words(tours, lambda label: json.dumps(tour_as_list(problem, label)[0]))
-    return [f"[{', '.join(row)}]" for row in words]
-
-
-def _words(tours: Ints, word: Callable[[Ints], str]) -> list[list[str]]:
-    """`word` is given each label once, as a tour of one step."""
-    keys = tours[..., 0].astype(np.int64) << 32 | tours[..., 1] if tours.ndim == 3 else tours
-    known, steps = np.unique(keys[0], return_index=True)
-    words = np.array([word(tours[0, step : step + 1]) for step in steps], dtype=object)
-    return list(words[np.searchsorted(known, keys)].tolist())
-
-
-def _grids(problem: Problem, tours: Ints, columns: int) -> list[str]:
-    """Every cell is equally wide, with the space or the newline that follows it."""
-    first = np.frombuffer(f"{format_tour(problem, tours[0], 'grid')}\n".encode(), np.uint8)
-    width = len(str(tours.shape[1]))
-    cells = tours[..., 0] * columns + tours[..., 1]
-    grids = np.tile(first.reshape(-1, width + 1), (len(tours), 1, 1))
-    rows = np.arange(len(tours))[:, None]
-    for place in range(width):
-        grids[rows, cells, place] = grids[0, cells[0], place]
-    text = grids.tobytes().decode()
-    return [text[at : at + len(first) - 1] for at in range(0, len(text), len(first))]
+    return text.tobytes().translate(None, b"\0").decode()

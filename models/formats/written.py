@@ -5,18 +5,20 @@ in any order. `meanings` gives each, with the share of its moves that are legal.
 """
 
 import math
-from collections.abc import Hashable, Iterator, Sequence, Set
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from models.formats.cells import counts_up
+from models.formats.cells import counts_up, distinct, is_numbering
 from models.formats.source import ProblemOptions
 from models.problem.graph import Ints
-from models.problem.layouts import KNIGHT, Board, NumberedGraph, parse_piece
+from models.problem.layouts import Board, NumberedGraph
 from models.problem.problem import Problem
 
 # A grid of step numbers, a list of steps, the successor of each square, or edges in any order.
@@ -66,7 +68,7 @@ class Reading:
     elided: list[int] = field(default_factory=list)  # lines in or after a list that have `...`
 
     def __post_init__(self) -> None:
-        self.piece = KNIGHT if self.options.piece is None else parse_piece(self.options.piece)
+        self.piece = self.options.leaper()
         self.hole = self.options.hole or ""
         layout = self.problem and self.problem.layout
         self.board = layout if isinstance(layout, Board) else None
@@ -98,26 +100,24 @@ def name_lines(first: int, last: int) -> str:
     return f"line {first}" if first == last else f"lines {first}-{last}"
 
 
-def begins_another(steps: Sequence[Hashable], seen: Set[Hashable], is_apart: bool) -> bool:
-    """Whether a line's steps begin the next tour. One step that repeats is a fault, or the end."""
-    return (len(steps) > 2 or is_apart) and 2 * sum(step in seen for step in steps) > len(steps)
+def tour_spans(
+    lines: Sequence[tuple[int, Sequence[Hashable]]], visits: Callable[[int], int] = lambda _: 1
+) -> list[tuple[int, int]]:
+    """Parts numbered lines of steps into tours, at each line whose steps have mostly been made.
 
-
-def usual_gap(gaps: Ints) -> int:
-    """The blank lines that part two lines of one tour. `gaps` are those between its lines."""
-    return int(np.bincount(gaps).argmax()) if len(gaps) > 1 else 0
-
-
-def distinct(values: Ints) -> int:
-    """How many different values there are. Sorting is far quicker here than `np.unique`."""
-    ordered = np.sort(values, axis=None)
-    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1 if ordered.size else 0
-
-
-def is_numbering(values: Ints) -> bool:
-    """Whether they are 0 or 1 and the numbers that follow, each once, in any order."""
-    least = int(values.min())
-    return least in (0, 1) and int(values.max()) - least + 1 == len(values) == distinct(values)
+    `visits` says how often the tour that begins at an index names each vertex. One step that
+    repeats is a fault, or the end.
+    """
+    firsts, most = [0], visits(0)
+    seen: Counter[Hashable] = Counter()
+    for at, (number, steps) in enumerate(lines):
+        is_apart = len(steps) > 2 or number > lines[at - 1][0] + 1
+        if at and is_apart and 2 * sum(seen[step] >= most for step in steps) > len(steps):
+            firsts.append(at)
+            most, seen = visits(at), Counter()
+        for step in steps:
+            seen[step] += 1
+    return list(pairwise([*firsts, len(lines)])) if lines else []
 
 
 def numbers_in(text: str) -> Ints:
@@ -129,9 +129,8 @@ def numbers_in(text: str) -> Ints:
 def meanings(written: Written, reading: Reading) -> Iterator[Written]:
     """The plain one first, unless the numbers are flat and have none."""
     values, graph = written.values, reading.graph
-    plain = (
-        "grid" if written.notation == "grid" else "edges" if written.form == "edges" else "steps"
-    )
+    plain = "grid" if written.notation == "grid" else "steps"
+    plain = "edges" if written.form == "edges" else plain
     if written.notation != "flat":
         yield replace(written, form=plain)
     if written.notation in ("grid", "flat"):
@@ -166,8 +165,9 @@ def meanings(written: Written, reading: Reading) -> Iterator[Written]:
         if len(values) - graph.n in (0, 1):
             ends = _successor_moves(vertices, shifted.values)
             yield _meant(shifted, "successors", ends, f"successors{counted}", reading)
-    if len(values) == 2 * graph.n and counts_up(values[::2]):
-        yield _meant(written, "steps", values[1::2], "steps, each with its vertex", reading)
+    if len(values) % 2 == 0 and len(values) > 4 and values[0] < 2 and counts_up(values[::2]):
+        numbered = replace(written, first_step=int(values[0]))
+        yield _meant(numbered, "steps", values[1::2], "steps, each with its vertex", reading)
     # A list of steps with a slip in it could pass for this by chance.
     is_list = reading.share_of_moves(values) > 0.4 and not reading.options.read_as
     if len(values) == graph.n and is_numbering(values) and not is_list:
@@ -211,15 +211,11 @@ def _on_numbered_squares(written: Written, values: Ints, reading: Reading) -> It
         labels = np.append(board.labels(np.arange(board.n)), [(-1, -1)], axis=0)
         size = "" if reading.board else f" in rows of {board.columns}"
         if values.ndim == 1 and len(values) == board.rows * board.columns:
-            order = np.argsort(np.where(values < 0, LARGEST, values))[
-                : np.count_nonzero(values > 0)
-            ]
+            order = np.argsort(values)[np.count_nonzero(values <= 0) :]
             share = reading.share_of_moves(np.column_stack(np.divmod(order, board.columns)))
-            cells, words = values.reshape(board.rows, -1), "a grid, row after row"
-            if cells.shape != written.values.shape:
-                yield replace(
-                    written, notation="grid", values=cells, form="grid", words=words, share=share
-                )
+            grid = replace(written, notation="grid", values=values.reshape(board.rows, -1))
+            if grid.values.shape != written.values.shape:
+                yield replace(grid, form="grid", words="a grid, row after row", share=share)
         for base in (1, 0):
             numbers = values.astype(np.int64) - base
             options: dict[str, Ints] = {"edges": numbers.ravel()} if values.ndim == 2 else {}

@@ -15,10 +15,11 @@ import numpy as np
 
 from models.checker import Fault, count_crossings, find_fault, symmetries, turns
 from models.errors import InputError
+from models.formats.cells import distinct
 from models.formats.loading import ProblemOptions, with_options
 from models.formats.text_files import decode_text, errors_in
 from models.formats.tours import find_tours, has_names, label_namer
-from models.formats.written import FIRST_SYMBOL, Reading, Written, distinct, meanings
+from models.formats.written import FIRST_SYMBOL, Reading, Written, meanings
 from models.model.solving import Outcome, Status
 from models.problem.graph import Ints
 from models.problem.layouts import (

@@ -84,6 +84,7 @@ UNDIRECTED = [
         f"{top}\n{each('{i},{u},{v}')}"
         for top in ("edge_id,a,b", "km,source_id,target_id", "w,FromNode,ToNode", '"","V1","V2"')
     ),
+    "   source  target\n" + each("{i}  {u}  {v}"),
     "id;a;b\n" + each("{i};{u};{v}"),
     "Weight,Target,Source,Type\n" + each("1,{v},{u},Undirected"),
     "\n".join(nx.generate_graphml(WEIGHTED)),
@@ -242,6 +243,8 @@ def adjacency_texts(graph, first, gap):
         "matrix",
         lines([["", *lists], *([v, *row] for v, row in zip(lists, matrix, strict=True))]),
     )
+    yield "matrix", lines([[f"{entry:.18e}" for entry in row] for row in matrix])
+    yield "matrix", lines([lists, *matrix])
     yield "matrix", lines([[entry * 2.5 for entry in row] for row in matrix])
     yield "matrix", "\n".join("".join(map(str, row)) for row in matrix)
     yield "matrix", json.dumps({"name": "g", "matrix": matrix})
@@ -340,10 +343,10 @@ LAUGHS = '<!DOCTYPE g [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>\n'
         (each("{u} {v}") + "\n4", "line 7: an edge needs two"),
         (each("{u} {v}") + "\n4 1 2", "line 7 has 3 fields"),
         (each("{u} {v}") + "\n4 -> 2", "line 7: some edges have a direction"),
-        (each("{u} {v}") + "\nthe end", "line 7: 'the end' is not an edge"),
+        (each("{u} {v}") + "\nthe end", "line 7: 'the' is no vertex"),
         (each("{u},{v}") + "\n#N/A,3", "line 7, column 1"),
         ("5 9\n" + each("{u} {v}"), "line 1: .*promises 9 edges"),
-        ("4\n" + each("{u} {v}"), "line 1: it says 4 vertices"),
+        ("4\n" + each("{u} {v}"), "line 5: '5' is not a vertex: the header says that there are 4"),
         ("4 3\n1 2\n2 3\n1 4", "line 1: '4 3' may be an edge"),
         ("# Nodes: 5 Edges: 9\n" + each("{u} {v}"), "line 1: .*promises 9 edges"),
         ("# undirected, from a directed graph\n" + each("{u} {v}"), "line 1: .*says both"),
@@ -353,7 +356,7 @@ LAUGHS = '<!DOCTYPE g [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>\n'
         (graphml(EDGE).replace('target="4"', 'target="44"'), "line 10: '44' is not a node"),
         (each("{i} {u} {v}"), "line 1: the first column may number"),
         ("road,a,b\n" + each("{i},{u},{v}"), "line 2: the first column may number"),
-        ("source,target\nb,c\n#a,b\nc,#a", "line 3 may be a comment"),
+        ("source,target\nb,c\n#a,b\nc,#a", "line 4: '#a' is no vertex"),
         ("town,village\n" + each("{a},{b}"), "line 1: .*a header"),
         (":Fa@x^\n;kgnn\n;kgnn", "line 2: incremental"),
         ("1: 2 3\n2: 3 1\n3: 1 4\n4: 2", "'2' has the neighbour '3', but not .*--directed"),
@@ -369,7 +372,7 @@ LAUGHS = '<!DOCTYPE g [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>\n'
         ("IheA@GUAo\nIheA@GUAo\nIhe1@GUAo", "line 3: .* is not graph6"),
         (graphml(EDGE)[:-30], "cut short.*line 13"),
         (LAUGHS + graphml(EDGE), "line 1: XML entities"),
-        (graphml(EDGE).replace('"2"/>\n<e', '"2" directed="true"/>\n<e'), "line 8: some edges"),
+        (graphml(EDGE).replace('"2"/>\n<e', '"2" directed="true"/>\n<e'), "line 9: some edges"),
         (graphml('<edge source="{u}"/>'), "line 8: this edge has no 'target'"),
         (graphml(EDGE).replace('"1"/>', '"1">\n<graph/></node>', 1), "ungroup"),
         (f"from,to\n{each('{a},{b}')}\n" * 2, "line 8: a second header"),
@@ -493,7 +496,7 @@ def test_facts_count_from_one_and_name_the_row_first(text):
         (DIMACS + "e 2", "line 7"),
         (DIMACS + "a 2 4 1", "line 7"),
         (DIMACS + DIMACS, "second header"),
-        (DIMACS.replace("e 1 2", "e 0 2"), "both vertex 0 and vertex 4"),
+        (DIMACS.replace("e 1 2", "e 0 2"), "'4' is not a vertex: .* count from 0"),
         (DIMACS.partition("\n")[2], "header"),
         ("p cnf 3 1\n1 2 0", "is not a graph"),
         ("p edge 0 0", "no vertices"),

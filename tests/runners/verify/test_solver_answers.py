@@ -114,7 +114,6 @@ def test_a_cycle_of_atoms_has_any_start_and_keeps_its_direction(graph):
         (clingo(hc(CYCLE, "a") + " " + hc(CYCLE, "b")), "#show only one"),
         ("Answer: 1\nhc(1,3) hc(3,", "line 2: .*cut short"),
         ('{"Value": ["hc(1,3)", "hc(3,5)"', "line 1: .*cut short"),
-        ("5\n0 2 4", "line 1 promises 5"),
         ("TOUR_SECTION\n1\n3\nx\n-1", "line 4"),
     ],
 )
@@ -129,6 +128,7 @@ def test_unclear_answers(graph, text, cause):
         ("5\n0 2 4 \n1 3 \n", True),
         ("From Concorde\n5\n0\n2\n4\n1\n3", True),
         ("5\n0 2 1 4 3", False),
+        ("5\n0 2 4", False),
         ("5 5\n0 2 0\n2 4 0\n4 1 0\n1 3 0\n3 0 0\n", True),
         (
             "COMMENT : Length = 0\nDIMENSION : 5\nTOUR_SECTION\n1\n3\n5\n2\n4\n-1\nEOF",
@@ -296,6 +296,9 @@ def board_texts(cycle, columns, rng):
     yield " ".join(f"{v + first}-{w}" for v, w in enumerate(successors))
     yield "\n".join(" ".join(str(divmod(v - first, columns)) for v in row) for row in grid)
     yield str(np.where(successors == cycle[0] + first, first - 1, successors).tolist())
+    yield str(successors)
+    yield "\n".join(f"x_{v + first}_{w} = 1.0" for v, w in enumerate(successors))
+    yield str([[f"UndirectedEdge{edge}" for edge in unordered(cycle, rng)]]).replace("'", "")
     yield str((np.array(cycle) + first).reshape(-1, columns))
     edges = [[divmod(v, columns) for v in edge] for edge in unordered(cycle, rng)]
     yield joined([f"{a}-{b}" for a, b in edges], rng)

@@ -232,6 +232,8 @@ SHAPES = {
         f"in a comment, {mark}": lambda g, mark=mark: table(g, row=mark + " {cells}")
         for mark in ("%@", "%", "#", "##", "--", " *", ";;", "!", "'", ">", "REM")
     },
+    "prolog, stars": lambda g: "T = [" + listing(g, "{R}*{C}", ",") + "].",
+    "prolog, moves": lambda g: "Moves = [" + moves(g, "{0}/{1}-{3}/{4}", ",") + "].",
     "r1c1": lambda g: listing(g, "R{R}C{C}", " "),
 }
 

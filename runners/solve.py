@@ -15,7 +15,7 @@ import numpy as np
 from models.catalog import choose_model
 from models.errors import InputError
 from models.formats.loading import ProblemOptions, load_problem, with_options
-from models.formats.tours import format_tours, json_arrays
+from models.formats.tours import format_tours
 from models.model.declaration import Wanted
 from models.model.solving import Outcome, Status
 from models.no_tour.arguments import Marks, marks
@@ -197,7 +197,7 @@ def _many_tours(search: Search, isolator: Isolator, arguments: Arguments) -> Exi
 def _json_lines(problem: Problem, tours: Ints, before: int, seconds: float) -> Iterator[str]:
     head = json.dumps({"status": "found", "seconds": seconds, "peak_mb": None, "reason": None})
     title = json.dumps(problem.title())
-    for number, tour in enumerate(json_arrays(problem, tours), before + 1):
+    for number, tour in enumerate(format_tours(problem, tours, "json"), before + 1):
         yield f'{head[:-1]}, "number": {number}, "problem": {title}, "tour": {tour}}}'
 
 

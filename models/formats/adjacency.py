@@ -75,12 +75,9 @@ def read_lists(source: Source) -> list[Problem]:
     if not fits and source.read_as:
         fits = meanings
     elif not (fits or has_title) and max(map(len, rows), default=0) > 2:
-        fits = list(filter(_could_be_directed, meanings))
+        # As arcs, they would reach every vertex or leave one without neighbours.
+        fits = [m for m in meanings if len({*chain(*m.values())}) == len(m) or not min(m.values())]
     return [Problem(source.name, _graph(lists, source)) for lists in fits[:1]]
-
-
-def _could_be_directed(lists: _Lists) -> bool:
-    return len({*chain(*lists.values())}) == len(lists) or not min(lists.values())
 
 
 def _meanings(rows: list[list[str]]) -> list[_Lists]:
@@ -111,22 +108,19 @@ def read_matrix(source: Source) -> list[Problem]:
     rows = [row for row in rows if len(row) == width]
     if not rows or is_ragged:
         return []
-    body = rows[width > 3 and are_labels(rows[0][1:]) :]
-    labels = [row[0] for row in body]
-    if len(labels) == width - 1 and (are_labels(labels) or not _NUMBER.fullmatch(labels[0])):
-        rows = [row[1:] for row in body]
-    elif len(rows) == width + 1 and are_labels(rows[0]):
-        labels, *rows = rows
-    elif len(rows) % width == 0 and all(_NUMBER.fullmatch(row[0]) for row in rows):
-        labels = list(map(str, range(width)))
-    else:
+    labels = list(map(str, range(width)))
+    body = rows[width > 3 and (are_labels(rows[0]) or are_labels(rows[0][1:])) :]
+    side = [row[0] for row in body]
+    if len(side) == width - 1 and (are_labels(side) or not _NUMBER.fullmatch(side[0])):
+        labels, rows = side, [row[1:] for row in body]
+    elif len(side) == width and are_labels(rows[0]):
+        labels, rows = rows[0], body
+    if len(rows) % len(labels) or not all(_NUMBER.fullmatch(row[0]) for row in rows):
         return []
     graphs = []
     for top in range(0, len(rows), len(labels)):
-        lists = {
-            u: list(compress(labels, map(float, row)))
-            for u, row in zip(labels, rows[top:], strict=False)
-        }
+        neighbours = (list(compress(labels, map(float, row))) for row in rows[top:])
+        lists = dict(zip(labels, neighbours, strict=False))
         # A board can be drawn in 0 and 1 too, but hardly with such a diagonal and symmetry.
         is_plain = not any(v in lists[v] for v in lists) and any(lists.values())
         is_sure = source.directed or (all(lists.values()) and not _one_way(lists))
@@ -177,9 +171,8 @@ def read_json_pairs(source: Source) -> list[Problem]:
     """An array of edges, each of which may have a weight."""
     rows = _rows(source) if source.data else []
     widths = set(map(len, rows))
-    is_drawn = any(word in (".", "#", "_") for word in chain(*rows))
     has_weights = widths == {3} and (source.read_as or is_edge_list(rows))
-    if is_drawn or not (widths == {2} or has_weights):
+    if (widths != {2} and not has_weights) or {".", "#", "_"}.intersection(chain(*rows)):
         return []
     return [Problem(source.name, _node_link_graph({"edges": rows}, "edges", source))]
 

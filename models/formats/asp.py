@@ -5,7 +5,6 @@ is `edge` or `arc`. Any other fact could change the problem, so it is refused. A
 moves in any order: `move(1,1,2,3)` on a board, `hc(1,2)` in a graph.
 """
 
-import json
 import math
 import re
 from collections import defaultdict
@@ -17,7 +16,7 @@ import numpy as np
 
 from models.errors import InputError
 from models.formats.source import GraphBuilder, Source
-from models.formats.text_files import errors_in, numbered_lines, numbered_matches, quoted
+from models.formats.text_files import errors_in, json_at, numbered_lines, numbered_matches, quoted
 from models.formats.written import LARGEST, Reading, Written, tour_spans
 from models.problem.graph import MAX_VERTICES
 from models.problem.layouts import Board, check_board_size
@@ -37,8 +36,6 @@ _NAME = re.compile(rf"_*[a-z][\w']*(?:\([\w,() -]*\))?|{_STRING}")
 
 def _without_comments(text: str) -> str:
     """Lines keep their numbers."""
-    if "%" not in text:
-        return text
     return _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
 
 
@@ -85,10 +82,7 @@ def _sum(term: str, constants: Mapping[str, _Term]) -> int:
     return sum(map(int, re.findall(r"-?\d+", "".join(known.split()))))
 
 
-# Instances
-
-
-# What a fact says: the predicates that say it, and how many arguments they may have.
+# Instances. What a fact says: the predicates that say it, and how many arguments they may have.
 _KINDS = {
     "size": ("size n order nodes vertices num_nodes num_vertices numnodes", (1, 2)),
     "forbidden": ("forbidden", (2,)),
@@ -154,14 +148,12 @@ def _facts(text: str) -> Iterator[tuple[int, str, tuple[_Term, ...]]]:
         begun = True
         with errors_in(f"line {line}"):
             lists = _argument_lists(statement[2], constants)
+        counts = _KINDS[kind][1]
         for arguments in lists:
-            needs_numbers = kind in _ON_BOARDS or kind == "edges"
-            if len(arguments) not in _KINDS[kind][1] or (
-                needs_numbers and not all(isinstance(term, int) for term in arguments)
-            ):
-                counts = " or ".join(map(str, _KINDS[kind][1]))
-                what = "numbers" if needs_numbers else "arguments"
-                raise InputError(f"line {line}: {quoted(statement[0])} needs {counts} {what}")
+            has_names = kind in _ON_BOARDS | {"edges"} and str in map(type, arguments)
+            if has_names or len(arguments) not in counts:
+                needed = "numbers" if has_names else f"{' or '.join(map(str, counts))} arguments"
+                raise InputError(f"line {line}: {quoted(statement[0])} needs {needed}")
             yield line, kind, arguments
 
 
@@ -197,7 +189,7 @@ def _board(facts: _Facts, source: Source) -> Problem:
 
 def _graph(facts: _Facts, source: Source) -> Problem:
     edges = [(line, ends[:2], kind) for kind in ("edge", "arc") for line, ends in facts[kind]]
-    terms = {str(term) for _, ends, *_ in [*edges, *facts["node"]] for term in ends}
+    terms = {str(v) for kind in ("edge", "arc", "node") for _, ends in facts[kind] for v in ends}
     # a and "a" are two terms, and keep their quotes only if both are there.
     quotes = '"' if len({term.strip('"') for term in terms}) == len(terms) else ""
     builder = GraphBuilder(source.directed, (str(v).strip(quotes) for _, (v,) in facts["node"]))
@@ -206,12 +198,9 @@ def _graph(facts: _Facts, source: Source) -> Problem:
     builder.vertex_counts = [(line, str(size[0])) for line, size in facts["size"]]
     builder.edge_counts = [(line, str(count)) for line, (count,) in facts["edges"]]
     graph = builder.build(all_differ=True)
-    start = None
-    for line, (vertex,) in facts["start"]:
-        with errors_in(f"line {line}"):
-            if start is not None:
-                raise InputError("a second start")
-            start = graph.parse_vertex(str(vertex))
+    for line, _ in facts["start"][1:]:
+        raise InputError(f"line {line}: a second start")
+    start = next((graph.parse_vertex(str(vertex)) for _, (vertex,) in facts["start"]), None)
     return Problem(source.name, graph, start=start)
 
 
@@ -247,10 +236,9 @@ def read_tours(text: str, reading: Reading) -> tuple[list[Written], str]:
     name = _predicate([moves])
     if len(moves[name]) < 2:
         return [], text
-    rest = text.split("\n")
-    for number, _ in lines:
-        rest[number - 1] = ""
-    return [_written(tour, reading) for tour in _apart(moves[name])], "\n".join(rest)
+    taken = dict(lines)
+    rest = "\n".join("" if n in taken else line for n, line in enumerate(text.split("\n"), 1))
+    return [_written(tour, reading) for tour in _apart(moves[name])], rest
 
 
 def _answers(text: str) -> Iterator[list[tuple[int, str]]]:
@@ -258,11 +246,7 @@ def _answers(text: str) -> Iterator[list[tuple[int, str]]]:
     text = f"\n{text}"
     for line, mark in numbered_matches(_ANSWER, text):
         if mark[0].startswith('"'):
-            try:
-                atoms, _ = json.JSONDecoder().raw_decode(text, mark.end())
-            except (ValueError, RecursionError):
-                raise InputError(f"line {line - 1}: the JSON is damaged or cut short") from None
-            yield [(line - 1, " ".join(map(str, atoms)))]
+            yield [(line - 1, " ".join(map(str, json_at(text, mark.end(), line - 1))))]
             continue
         # A terminal may have wrapped the answer.
         lines = re.compile(r"(?:(?!Answer:).*\(.*\n?)*").match(text, mark.end())
@@ -285,18 +269,14 @@ def _moves_in(lines: list[tuple[int, str]], reading: Reading) -> defaultdict[str
     size = max(len(graph.shape), 1) if graph else 2
     for number, line in lines:
         for name, inside in _ATOM.findall(line):
-            if name in _NO_MOVES:
-                continue
-            if graph and graph.names:
-                words = re.findall(r'"(?:[^"\\]|\\.)*"|\w*\([^()]*\)|[^,\s]+', inside)
-                if len(words) == 2:
-                    u, v = (graph.number_called(word) for word in words)
-                    moves[name].append((number, (u,), (v,)))
-                continue
             words = re.sub(r"[a-z]*\(|\)", "", inside).split(",")
-            if len(words) == 2 * size and all(re.fullmatch(r" *-?\d{1,30} *", w) for w in words):
-                ends = tuple(max(-LARGEST, min(int(word), LARGEST)) for word in words)
-                moves[name].append((number, ends[:size], ends[size:]))
+            ends = []
+            if graph and graph.names:
+                ends = [graph.number_called(term.strip()) for term in _split(inside, ",")]
+            elif all(re.fullmatch(r" *-?\d{1,30} *", word) for word in words):
+                ends = [max(-LARGEST, min(int(word), LARGEST)) for word in words]
+            if len(ends) == 2 * size and name not in _NO_MOVES:
+                moves[name].append((number, tuple(ends[:size]), tuple(ends[size:])))
     return moves
 
 

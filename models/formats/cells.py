@@ -38,18 +38,12 @@ def counts_up(values: ArrayLike) -> bool:
 def is_axis(values: ArrayLike) -> bool:
     """Whether the numbers count up from 0 or 1, or down to it, as labels on an axis do."""
     labels = np.asarray(values)
-    if len(labels) < 2 or min(labels[0], labels[-1]) not in (0, 1):
-        return False
-    return counts_up(labels) or counts_up(labels[::-1])
+    begins = len(labels) > 1 and min(labels[0], labels[-1]) in (0, 1)
+    return begins and (counts_up(labels) or counts_up(labels[::-1]))
 
 
 def are_labels(words: list[str]) -> bool:
     return all(word.isdecimal() and len(word) < 8 for word in words) and is_axis([*map(int, words)])
-
-
-def usual_gap(gaps: Ints) -> int:
-    """The blank lines that part two lines of one tour. `gaps` are those between its lines."""
-    return int(np.bincount(gaps).argmax()) if len(gaps) > 1 else 0
 
 
 def distinct(values: Ints) -> int:
@@ -64,7 +58,7 @@ def is_numbering(values: Ints) -> bool:
     return least in (0, 1) and int(values.max()) - least + 1 == len(values) == distinct(values)
 
 
-def refuse_ragged_rows(widths: list[tuple[int, int]], cells: str) -> None:
+def refuse_ragged(widths: list[tuple[int, int]], cells: str) -> None:
     """`widths` has the line and the length of each row."""
     usual = Counter(width for _, width in widths).most_common(1)[0][0]
     for line, width in widths:
@@ -75,10 +69,9 @@ def refuse_ragged_rows(widths: list[tuple[int, int]], cells: str) -> None:
             )
 
 
-# Grids in which a hole is blank space, so that a cell is known only by where it stands.
-
-
-BLANK = " "
+BLANK = " "  # a hole that is blank space, so that a cell is known only by where it stands
+_ROW = r"^[ |]*+[\d.][-\d .|]*+"
+_ROWS = re.compile(rf"(?:{_ROW}(?:\n|\Z)){{2,}}+|(?:{_ROW}(?:\n\n|\n?\Z)){{3,}}+", re.M)
 
 
 def aligned_cells(lines: list[str]) -> list[list[str]] | None:
@@ -98,22 +91,44 @@ def aligned_cells(lines: list[str]) -> list[list[str]] | None:
     return None
 
 
-def blanks_matter(rows: list[list[str]]) -> bool:
-    """Whether rows of as many cells each would be another grid without their blanks.
+def refuse_blank_holes(rows: list[list[str]], line: int, is_block: bool = False) -> None:
+    """Where rows of as many cells each would be another grid without their blanks.
 
-    One row that is only indented more or less than the others is a slip.
+    One row that is only indented differently is a slip, unless the lines form a padded block.
     """
     places = [tuple(at for at, cell in enumerate(row) if cell != BLANK) for row in rows]
     patterns = Counter(row for row in places if row)
-    if len({len(row) for row in patterns}) != 1:
-        return False
     shapes = {tuple(at - row[0] for at in row) for row in patterns}
-    return len(shapes) > 1 or patterns.total() - max(patterns.values()) > 1
+    differ = len(shapes) > 1 or patterns.total() - max(patterns.values(), default=0) > 1
+    is_indented = is_block and len({row[0] == BLANK for row in rows}) > 1
+    if is_indented or (differ and len(set(map(len, patterns))) == 1):
+        raise InputError(
+            f'line {line}: the blanks here may be holes: give --hole " " if they are, '
+            'or --hole "#" if they are not'
+        )
+
+
+def with_blanks_marked(text: str, mark: str) -> str:
+    """Writes `mark` for the blanks of each grid of steps. Without one, they must not matter."""
+
+    def marked(block: re.Match[str]) -> str:
+        lines = block[0].splitlines()
+        # No step comes twice, so a short first line of numbers that do is the grid's size.
+        steps = {number.lstrip("0") for number in " ".join(lines[1:]).split()}
+        top = int(len(lines[0].split()) < 3 and steps.issuperset(lines[0].split()))
+        rows = aligned_cells(lines[top:])
+        if rows and not mark:
+            refuse_blank_holes(rows, block.string.count("\n", 0, block.start()) + 1)
+        if not (rows and mark) or any("|" in line.strip(" |") for line in lines):
+            return block[0]
+        filled = (" ".join(mark if cell == BLANK else cell for cell in row) for row in rows)
+        kept = (new if line else "" for line, new in zip(lines[top:], filled, strict=True))
+        return "\n".join([*lines[:top], *kept, ""])
+
+    return _ROWS.sub(marked, plain_signs(text))
 
 
 # Cells that look like numbers or holes, and are not: they are named, and never guessed at.
-
-
 # #DIV/0!, #REF!, #NAME? and their translations, such as #WERT!; then those without a mark.
 _ERROR_VALUES = (
     r"#(?:[¡¿]?[^\W\da-z_][^\sa-z#,;|!?]{1,20}[!?]|N/[ADB]\b|NV\b|I/T\b|Н/Д|GETTING_DATA)",  # noqa: RUF001

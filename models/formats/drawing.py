@@ -17,10 +17,10 @@ from models.formats.cells import (
     BLANK,
     aligned_cells,
     are_labels,
-    blanks_matter,
     plain_signs,
+    refuse_blank_holes,
     refuse_error_values,
-    refuse_ragged_rows,
+    refuse_ragged,
 )
 from models.formats.source import Source
 from models.formats.text_files import numbered_lines, numbered_matches, quoted
@@ -143,7 +143,6 @@ def _clues(marks: dict[int, str], board: Board, source: Source) -> dict[int, int
 
 # Finds the grid in a drawing: leaves out titles, frames and axis labels, and splits the rows.
 
-
 _SEPARATORS = "|;,\t"
 _WRAPPING = "\"'[](){}`"
 # What a program's source has around its rows: `board = [[`, `array([[`, and `};` at the end.
@@ -155,6 +154,7 @@ _RULE = re.compile(r"[-=_+:|\s]+")
 _FRAME = re.compile(r"\+[-=]|[|:]\s*---")
 _SIZE_TITLE = re.compile(r"[#%\s]*\d+ ?[x×] ?\d+[\s,;]*")
 _CELL = re.compile(r"(?<!\S)-?\d+(?!\S)|\S")
+_FILES = "".join(map(column_letters, range(3000)))
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -173,9 +173,9 @@ def _grid_of(text: str, holes: set[str], steps_may_touch: bool) -> _Rows:
         )
     _refuse_doubtful_rows(rows, drawn, titles, holes)
     rows = _without_labels(rows, any(map(_is_letter_axis, titles.values())), steps_may_touch)
-    refuse_ragged_rows([(n, len(row)) for n, row in rows.items()], "squares")
-    if not holes and len(text) < 2**17:
-        _refuse_blank_holes(drawn)
+    refuse_ragged([(n, len(row)) for n, row in rows.items()], "squares")
+    if not holes and len(text) < 2**17 and not re.search(r"[#\t,;]", "".join(drawn.values())):
+        _check_blanks(drawn)
     return rows
 
 
@@ -258,11 +258,8 @@ def _is_like(row: str, line: str) -> bool:
 
 
 def _is_letter_axis(line: str) -> bool:
-    letters = _words(line)
-    if not letters or not letters[0].startswith("a") or re.search(r"[\d.#]", line):
-        return False
-    letters = list(letters[0]) if len(letters) == 1 else letters
-    return len(letters) > 1 and letters == [column_letters(i) for i in range(len(letters))]
+    letters = "".join(_words(line))
+    return len(letters) > 1 and _FILES.startswith(letters) and not re.search(r"[\d.#]", line)
 
 
 def _without_size_line(lines: _Lines) -> _Lines:
@@ -374,22 +371,13 @@ def _refuse_doubtful_rows(rows: _Rows, lines: _Lines, titles: _Lines, holes: set
             )
 
 
-def _refuse_blank_holes(lines: _Lines) -> None:
+def _check_blanks(lines: _Lines) -> None:
     """Without `#`, spaces that differ from row to row may be the holes."""
-    text = "\n".join(lines.values())
-    if re.search(r"[#\t,;]", text):
-        return
-    rows = _cells_by_place(lines)
+    text, rows = "\n".join(lines.values()), _cells_by_place(lines)
     # Steps that are not padded push the rest of their row aside.
     if rows is None and re.search(r"\S\S", text) and not re.search(r"\d\d", text):
         rows = [list(line.replace("|", " ")) for line in lines.values()]
-    indents = {row[0] == BLANK for row in rows or ()}
-    is_block = len(indents) > 1 and len(set(map(len, lines.values()))) == 1
-    if rows and (is_block or blanks_matter(rows)):
-        raise InputError(
-            f'line {min(lines)}: the spaces in this drawing may be holes: give --hole " " if they '
-            'are, or --hole "#" if they are not'
-        )
+    refuse_blank_holes(rows or [], min(lines), len(set(map(len, lines.values()))) == 1)
 
 
 def _without_labels(rows: _Rows, has_letter_axis: bool, steps_may_touch: bool) -> _Rows:
@@ -408,7 +396,6 @@ def _without_labels(rows: _Rows, has_letter_axis: bool, steps_may_touch: bool) -
 
 
 # A drawing that was pasted from a program's source, as an array of strings or one long string.
-
 
 _STRING = r"""(?:"[^"\n]*"|'[^'\n]*'|`[^`\n]*`)"""
 _COMMENT = r"""//.*|#[\s"'].*|/\*.*?\*/"""

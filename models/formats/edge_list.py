@@ -37,7 +37,7 @@ _PLAIN = re.compile(r" *\w[\w. \t]*")
 _DIRECTED = re.compile(r"\b(?:directed|digraph|asym)\b", re.I)
 _UNDIRECTED = re.compile(r"\b(?:un|no[nt])[- ]?directed|directed\W+(?:false|no|0)\b(?! \w)", re.I)
 _SNAP_SIZES = re.compile(r"^# Nodes: \d+ Edges: (\d{1,30})$", re.M)
-_END_MARK = re.compile(r"\n *(?:(-1|0)[ \t,]+\1|(-1))\s*\Z")
+_END_MARK = re.compile(r"\n *(-1|0(?=[ \t,]+0))(?:[ \t,]+\1)?\s*\Z")
 _EDGE_ID = re.compile(r"(?:edge)?[ _]?(?:id|index|no|nr)?", re.I)
 _YES = ("directed", "true", "yes")
 _HAS_DATA = re.compile(r"\w+ \w+ \{(?:'.*)?\}$", re.M)  # as NetworkX writes an edge
@@ -52,8 +52,8 @@ def read(source: Source) -> list[Problem]:
     text = unicodedata.normalize("NFC", source.text)  # an accent can be written in two ways
     if _OTHER_FORMAT.search(text, 0, 2000):
         raise InputError("DOT, GML, GEXF, TGF, Pajek and Matrix Market are not read: use GraphML")
-    head = text[: 2**16].rpartition("\n")[0] if len(text) > 2**16 else text
-    sample = list(islice(_rows_of(head), _SAMPLE))
+    start = text[: 2**16].rpartition("\n")[0] if len(text) > 2**16 else text
+    sample = list(islice(_rows_of(start), _SAMPLE))
     rows = [fields for _, fields in sample]
     if not rows or not (source.read_as or _HAS_DATA.match(text) or is_edge_list(rows)):
         return []
@@ -107,11 +107,9 @@ def read(source: Source) -> list[Problem]:
 
 def _without_end_mark(text: str) -> str:
     """A last line `-1`, `-1 -1` or `0 0` would add a vertex that no tour can reach."""
-    if mark := _END_MARK.search(text, max(len(text) - 1000, 0)):
-        rest = text[: mark.start()]
-        if not re.search(rf"(?<![\w.-]){mark[1] or mark[2]}(?![\w.])", rest):
-            return rest
-    return text
+    mark = _END_MARK.search(text, max(len(text) - 1000, 0))
+    is_new = mark and not re.search(rf"(?<![\w.-]){mark[1]}(?![\w.])", text[: mark.start()])
+    return text[: mark.start()] if mark and is_new else text
 
 
 def _refuse_odd_vertices(graph: GraphBuilder, text: str) -> None:
@@ -223,8 +221,6 @@ def _is_number(field: str) -> bool:
 
 def _end_columns(header: list[str]) -> tuple[int, int] | None:
     """Where a header names the two ends, or None if the row is no such header."""
-    if header in (["", "V1", "V2"], ["", "X1", "X2"]):  # as R writes a matrix
-        return 1, 2
     tails, heads = (
         [place for place, name in enumerate(header) if re.fullmatch(pattern, name, re.I)]
         for pattern in (_TAIL, _HEAD)

@@ -23,12 +23,8 @@ def read(source: Source) -> list[Problem]:
         return []
     if source.directed and "&" not in source.text:
         raise InputError("graph6 and sparse6 have no direction: leave out --directed")
-    graphs = [
-        _graph(line.strip(), number)
-        for number, line in numbered_lines(source.text)
-        if not _REMARK.fullmatch(line.strip()[:200])
-    ]
-    return source.problems(graphs)
+    lines = ((line.strip(), number) for number, line in numbered_lines(source.text))
+    return source.problems([_graph(g, n) for g, n in lines if not _REMARK.fullmatch(g[:200])])
 
 
 def _is_graph6(source: Source) -> bool:
@@ -40,19 +36,15 @@ def _is_graph6(source: Source) -> bool:
         return False
     says_so = re.search(r"\.[gsd]6(\.gz)?$", source.name) or source.text.startswith(">>")
     return bool(says_so or source.read_as) or any(
-        graph[1] or len(graph[5]) == _length(graph) or len(set(graph[5])) > 5 for graph in graphs
+        graph[1] or len(graph[5]) == _sizes(graph)[1] or len(set(graph[5])) > 5 for graph in graphs
     )
 
 
-def _size(graph: re.Match[str]) -> int:
+def _sizes(graph: re.Match[str]) -> tuple[int, int]:
+    """The vertices, and the letters that their matrix takes, at six bits each."""
     letters = graph[2] or graph[3] or graph[4]
-    return sum((ord(letter) - 63) << 6 * place for place, letter in enumerate(letters[::-1]))
-
-
-def _length(graph: re.Match[str]) -> int:
-    """The letters that the matrix takes, at six bits each."""
-    n = _size(graph)
-    return -(-(n * n if graph[1] == "&" else n * (n - 1) // 2) // 6)
+    n = sum((ord(letter) - 63) << 6 * place for place, letter in enumerate(letters[::-1]))
+    return n, -(-(n * n if graph[1] == "&" else n * (n - 1) // 2) // 6)
 
 
 def _graph(line: str, number: int) -> NumberedGraph:
@@ -63,12 +55,11 @@ def _graph(line: str, number: int) -> NumberedGraph:
         raise InputError(f"line {number}: {quoted(line)} is not graph6, sparse6 or digraph6")
     if graph[1] == ";":
         raise InputError(f"line {number}: incremental sparse6 is not read: run it through copyg -s")
-    n, sign, letters = vertex_count(str(_size(graph)), number), graph[1], graph[5]
+    (n, length), sign, letters = _sizes(graph), graph[1], graph[5]
+    vertex_count(str(n), number)
     # sparse6 has no fixed length, but nobody asks for a tour where nearly all vertices are alone.
-    if n > 10 * len(letters) + 1000 if sign == ":" else len(letters) != _length(graph):
-        raise InputError(
-            f"line {number}: its length does not fit a graph of {n:,} vertices: is it cut short?"
-        )
+    if n > 10 * len(letters) + 1000 if sign == ":" else len(letters) != length:
+        raise InputError(f"line {number}: its length does not fit {n:,} vertices: is it cut short?")
     if sign == "&":
         bits = np.unpackbits(np.frombuffer(letters.encode(), np.uint8) - 63).reshape(-1, 8)[:, 2:]
         edges = np.argwhere(bits.ravel()[: n * n].reshape(n, n))

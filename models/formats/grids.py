@@ -13,18 +13,7 @@ from itertools import pairwise
 import numpy as np
 
 from models.errors import InputError
-from models.formats.cells import (
-    BLANK,
-    aligned_cells,
-    blanks_matter,
-    counts_up,
-    distinct,
-    is_axis,
-    is_numbering,
-    plain_signs,
-    refuse_ragged_rows,
-    usual_gap,
-)
+from models.formats.cells import counts_up, distinct, is_axis, is_numbering, refuse_ragged
 from models.formats.text_files import quoted
 from models.formats.tokens import EMPTY, NUMBER, SQUARE, SYMBOL, WORD, Passage
 from models.formats.written import FIRST_SYMBOL, LARGEST, Reading, Written, meanings, name_lines
@@ -33,8 +22,6 @@ from models.problem.graph import Ints
 AFTER_TEXT = 1000  # the gap above a row that follows other text
 _MOST_STRAYS = 50
 _CELLS = re.compile(f"[{NUMBER}{SYMBOL}{EMPTY}]+")
-_ROW = r"^[ |]*+[\d.][-\d .|]*+"
-_ROWS = re.compile(rf"(?:{_ROW}(?:\n|\Z)){{2,}}+|(?:{_ROW}(?:\n\n|\n?\Z)){{3,}}+", re.M)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -49,49 +36,39 @@ class Row:
 
 def find_grids(rows: list[Row], reading: Reading) -> Iterator[Written]:
     """Every row ends up in a grid, as labels, in `reading.skipped`, or in an InputError."""
-    board = reading.board
-    if board and min(board.rows, board.columns) == 1:
+    board, widths = reading.board, {len(row.cells) for row in rows}
+    is_thin = board and min(board.rows, board.columns) == 1
+    if board and is_thin and widths == {board.columns} and len(rows) % board.rows == 0:
         # A single row or column does not look like a grid, but here it can be nothing else.
-        widths = {len(row.cells) for row in rows}
-        if widths == {board.columns} and len(rows) % board.rows == 0:
-            for top in range(0, len(rows), board.rows):
-                part = rows[top : top + board.rows]
-                cells = np.stack([row.cells for row in part])
-                yield Written("grid", cells, part[0].line, part[-1].line)
-            return
+        for part in (rows[top : top + board.rows] for top in range(0, len(rows), board.rows)):
+            yield Written("grid", _values(part).reshape(len(part), -1), part[0].line, part[-1].line)
+        return
     found = False
-    for whole in _mended(_blocks(list(_without_column_labels(rows)))):
-        if wrapped := _wrapped_list(whole, reading):
-            yield wrapped
-            continue
-        block = whole if len(whole) == 1 else _without_strays(whole, reading)
+    for whole in _blocks(list(_without_column_labels(rows))):
+        is_list = len(whole) == 1 or _is_wrapped_list(whole, reading)
+        block = whole if is_list else _without_strays(whole, reading)
         if not any(row.numbers for row in block):
             continue
-        first, last = block[0].line, block[-1].line
-        if len(block) > 1 and max(len(row.cells) for row in block) > 1:
+        if not is_list and len(block) > 1 and max(len(row.cells) for row in block) > 1:
             grids = list(_grids(block, reading))
             found = found or bool(grids)
             yield from grids
             continue
-        values = np.concatenate([row.cells for row in block])
-        numbers = values[values > FIRST_SYMBOL]
+        numbers = (values := _values(block))[values > FIRST_SYMBOL]
         # A title may hold a few numbers. After a grid, they may be all there is of the next.
         most = (4 if found else 10) if block[0].word else (2 if found else 4)
-        is_short = len(numbers) <= most
-        if is_short or (block[0].word and not _are_steps(numbers)):
-            reading.skipped.append((first, last))
+        if len(numbers) <= most or (block[0].word and not _are_steps(numbers)):
+            reading.skipped.append((block[0].line, block[-1].line))
         else:
-            yield Written("flat", numbers, first, last)
+            yield Written("flat", numbers, block[0].line, block[-1].line)
 
 
-def _wrapped_list(block: list[Row], reading: Reading) -> Written | None:
-    """Successors or squares' numbers that were wrapped to fit the screen, in uneven rows."""
-    flat = Written("flat", np.hstack([row.cells for row in block]), block[0].line, block[-1].line)
-    if len({len(row.spread) for row in block}) == 1 or not is_numbering(flat.values):
-        return None
-    return (
-        flat if any(m.share > 0.5 and m.form != "grid" for m in meanings(flat, reading)) else None
-    )
+def _is_wrapped_list(block: list[Row], reading: Reading) -> bool:
+    """Whether uneven rows are successors or squares' numbers, wrapped to fit the screen."""
+    if len({len(row.spread) for row in block}) == 1 or not is_numbering(_values(block)):
+        return False
+    flat = meanings(Written("flat", _values(block), 0, 0), reading)
+    return any(meaning.share > 0.5 and meaning.form != "grid" for meaning in flat)
 
 
 def _grids(block: list[Row], reading: Reading) -> Iterator[Written]:
@@ -131,18 +108,13 @@ def _rectangle(block: list[Row], reading: Reading) -> Ints:
     if len({len(row.spread) for row in block}) == 1:
         cells = np.stack([row.spread for row in block])
         used = np.flatnonzero((cells != reading.symbol_value("")).any(axis=0))
-        if len(used) == cells.shape[1]:
-            return cells
         # Empty columns at the sides are padding, and so are those of doubled separators.
         doubled = len(used) > 2 and (np.diff(used) > 1).all()
         return cells[:, used] if doubled else cells[:, used[0] : used[-1] + 1]
     worded = [row for row in block if row.word]
     if 0 < len(worded) < len(block) / 2 and len(worded[0].cells) < max(len(r.cells) for r in block):
-        raise InputError(
-            f"line {worded[0].line} has {quoted(worded[0].word)} among its numbers: "
-            "each cell of a grid must be a whole number or a symbol (see --hole)"
-        )
-    refuse_ragged_rows([(row.line, len(row.cells)) for row in block], "cells")
+        raise InputError(f"line {worded[0].line} has {quoted(worded[0].word)} among its numbers")
+    refuse_ragged([(row.line, len(row.cells)) for row in block], "cells")
     return np.stack([row.cells for row in block])
 
 
@@ -236,12 +208,9 @@ def read_rows(passage: Passage, reading: Reading) -> list[Row]:
 
 def _without_column_labels(rows: list[Row]) -> Iterator[Row]:
     """A row that counts from 0 or 1 is labels, unless the grid needs those numbers as steps."""
-    counting = set()
-    for row in rows:
-        values = row.cells[row.cells > FIRST_SYMBOL]
-        # There may be a 0 in the corner.
-        if row.numbers > 2 and is_axis(values[int(values[0] == values[1] == 0) :]):
-            counting.add(row)
+    numbers = ((row, row.cells[row.cells > FIRST_SYMBOL]) for row in rows if row.numbers > 2)
+    # There may be a 0 in the corner.
+    counting = {row for row, values in numbers if is_axis(values[int(not values[:2].any()) :])}
     steps = [row.cells[row.cells > 0] for row in rows if counting and row not in counting]
     least_step = np.concatenate([[LARGEST], *steps]).min()
     labels = {row for row in counting if least_step <= row.cells.max()}
@@ -250,38 +219,36 @@ def _without_column_labels(rows: list[Row]) -> Iterator[Row]:
             yield replace(row, gap=AFTER_TEXT) if above in labels else row
 
 
-def _blocks(rows: list[Row]) -> Iterator[list[Row]]:
-    """Parts the rows at text, and at gaps wider than is usual between the texts."""
+def _blocks(rows: list[Row]) -> list[list[Row]]:
+    """Parts the rows at text and at unusual gaps, unless a blank line or a remark cuts a grid."""
+    blocks: list[list[Row]] = []
+    for between_texts in _parted(rows, AFTER_TEXT - 1):
+        gaps = Counter(row.gap for row in between_texts[1:])
+        usual = max(sorted(gaps), key=gaps.__getitem__) if gaps.total() > 1 else 0
+        for block in _parted(between_texts, usual):
+            if blocks and _goes_on(blocks[-1], block):
+                blocks[-1] += block
+            else:
+                blocks.append(block)
+    return blocks
 
-    def parted(rows: list[Row], widest: int) -> Iterator[list[Row]]:
-        cuts = [index for index, row in enumerate(rows) if index == 0 or row.gap > widest]
-        return (rows[first:end] for first, end in pairwise([*cuts, len(rows)]))
 
-    for between_texts in parted(rows, AFTER_TEXT - 1):
-        gaps = np.array([row.gap for row in between_texts[1:]], dtype=np.int64)
-        yield from parted(between_texts, usual_gap(gaps))
+def _parted(rows: list[Row], widest: int) -> Iterator[list[Row]]:
+    cuts = [index for index, row in enumerate(rows) if index == 0 or row.gap > widest]
+    return (rows[first:end] for first, end in pairwise([*cuts, len(rows)]))
 
 
-def _mended(blocks: Iterator[list[Row]]) -> Iterator[list[Row]]:
-    """Joins the parts of a grid that a blank line or a remark runs through."""
-    grid: list[Row] = []
-    seen: set[int] = set()
-    size = largest = 0
-    for block in blocks:
-        values = np.concatenate([row.cells for row in block])
-        if largest > size and len(block[0].cells) == len(grid[-1].cells):
-            seen = seen or {step for row in grid for step in row.cells.tolist()}
-            steps = values[values > 0].tolist()
-            if 4 * len(seen.intersection(steps)) <= min(len(steps), size):
-                seen.update(steps)
-                grid += block
-                size, largest = size + len(values), max(largest, int(values.max()))
-                continue
-        if grid:
-            yield grid
-        grid, seen, size, largest = block, set(), len(values), int(values.max())
-    if grid:
-        yield grid
+def _goes_on(grid: list[Row], block: list[Row]) -> bool:
+    """Whether the grid lacks steps, and the block has mostly new ones."""
+    above, below = _values(grid), _values(block)
+    if above.max() <= len(above) or len(block[0].cells) != len(grid[-1].cells):
+        return False
+    steps = below[below > 0]
+    return bool(4 * np.isin(steps, above).sum() <= min(len(steps), len(above)))
+
+
+def _values(rows: list[Row]) -> Ints:
+    return np.concatenate([row.cells for row in rows])
 
 
 def _without_strays(block: list[Row], reading: Reading) -> list[Row]:
@@ -299,9 +266,8 @@ def _without_strays(block: list[Row], reading: Reading) -> list[Row]:
 
     def is_stray(row: Row, most_numbers: int) -> bool:
         if plain and row.word and fits(row):
-            others = np.concatenate([other.cells for other in block if other is not row])
-            steps = row.cells[row.cells > 0]
-            return bool(2 * np.isin(steps, others).sum() > len(steps))
+            steps, others = row.cells[row.cells > 0], [each for each in block if each is not row]
+            return bool(2 * np.isin(steps, _values(others)).sum() > len(steps))
         return not fits(row) and (row.numbers <= most_numbers or (plain and bool(row.word)))
 
     # Below a grid, three numbers may be all that was printed of the next one.
@@ -310,37 +276,8 @@ def _without_strays(block: list[Row], reading: Reading) -> list[Row]:
         first += 1
     while end > max(first, len(block) - _MOST_STRAYS) and is_stray(block[end - 1], 2):
         end -= 1
-    if 0 < end - first < len(block):
-        rest = np.concatenate([row.cells for row in block[first:end]])
-        if len(rest) >= rest.max() or width == 1:
-            reading.skipped += [(row.line, row.line) for row in block[:first] + block[end:]]
-            return block[first:end]
-    return block
-
-
-def with_blanks_marked(text: str, reading: Reading) -> str:
-    """Marks the holes that a grid shows as blank space, before the spaces are lost."""
-    has_holes = BLANK in reading.hole or bool(reading.board and reading.board.has_holes)
-    if not has_holes and len(text) > 2**16:
-        return text
-    text = plain_signs(text)
-
-    def marked(block: re.Match[str]) -> str:
-        lines = block[0].splitlines()
-        # No step comes twice, so a short first line of numbers that do is the grid's size.
-        steps = {number.lstrip("0") for number in " ".join(lines[1:]).split()}
-        top = int(len(lines[0].split()) < 3 and steps.issuperset(lines[0].split()))
-        rows = aligned_cells(lines[top:])
-        if rows and not has_holes and blanks_matter(rows):
-            raise InputError(
-                f"line {text.count(chr(10), 0, block.start()) + 1}: the blanks in this grid may "
-                'be holes: say --hole " " if they are, or give the board with --problem'
-            )
-        if not (rows and has_holes) or any("|" in line.strip(" |") for line in lines):
-            return block[0]
-        mark = "#" if BLANK in reading.hole else "."
-        filled = (" ".join(mark if cell == BLANK else cell for cell in row) for row in rows)
-        kept = (new if line else "" for line, new in zip(lines[top:], filled, strict=True))
-        return "\n".join([*lines[:top], *kept, ""])
-
-    return _ROWS.sub(marked, text)
+    grid = block[first:end]
+    if not 0 < len(grid) < len(block) or (width > 1 and _values(grid).max() > len(_values(grid))):
+        return block
+    reading.skipped += [(row.line, row.line) for row in block[:first] + block[end:]]
+    return grid

@@ -63,7 +63,8 @@ def load_problems(text: str, options: ProblemOptions) -> list[Problem]:
 
 def count_problems(text: str, options: ProblemOptions) -> int:
     """Builds nothing and reads no file, so a file of several graphs counts once."""
-    return sum(map(len, _parts(text, options)))
+    recipes, files = _parts(text, options)
+    return len(recipes) + len(files)
 
 
 def load_problem(text: str, options: ProblemOptions) -> Problem:
@@ -131,11 +132,10 @@ def _one_graph(file: str, number: int, options: ProblemOptions) -> Problem:
 
 def _near_miss(path: str) -> str:
     folder, name = os.path.split(path)
-    try:
-        near = difflib.get_close_matches(name, os.listdir(folder or "."), n=1, cutoff=0.7)
-    except (OSError, ValueError):
-        return ""
-    return f"; did you mean '{os.path.join(folder, near[0])}'?" if near else ""
+    with suppress(OSError, ValueError):
+        for near in difflib.get_close_matches(name, os.listdir(folder or "."), n=1, cutoff=0.7):
+            return f"; did you mean '{os.path.join(folder, near)}'?"
+    return ""
 
 
 def problem_files(folder: str) -> list[str]:

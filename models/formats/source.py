@@ -137,7 +137,7 @@ class GraphBuilder:
                 "write each edge as two arcs, or give --directed if all are arcs",
             )
         names, edges = tuple(self.index), np.array(self.ends, np.int32).reshape(-1, 2)
-        numbers = np.arange(len(names))
+        numbers: Ints = np.arange(len(names))
         if all(map(_NUMBER.fullmatch, names)):
             values = np.array(list(map(float, names)))
             is_whole = (values < 1e9).all() and not (values % 1).any()

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.errors import InputError
-from models.formats.cells import counts_up, distinct, is_numbering, usual_gap
+from models.formats.cells import counts_up, distinct, is_numbering
 from models.formats.tokens import COLON, NUMBER, PAIR, SQUARE, WORD, Passage
 from models.formats.written import SAMPLE, Notation, Reading, Written, name_lines
 from models.problem.graph import Ints
@@ -45,7 +45,7 @@ class Stretch:
 
 def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
     """Empty if the passage is no list."""
-    begins = passage.gaps > usual_gap(passage.gaps[1:])
+    begins = passage.gaps > (np.bincount(passage.gaps[1:]).argmax() if len(passage) > 2 else 0)
     begins[0] = True
     parts = _spans(begins)
     if len(parts) > 1 and min(end - first for first, end in parts) > 8:
@@ -53,28 +53,22 @@ def read_stretches(passage: Passage, reading: Reading) -> list[Stretch]:
         found_in = [read_stretches(passage[first:end], reading) for first, end in parts]
         if all(found_in):
             return [stretch for stretches in found_in for stretch in stretches]
-    found = _squares(passage, reading)
-    if found is None:
+    if not (found := _squares(passage, reading)):
         return []
     notation, steps, counter = found
     per_line = steps.shape[1]
     beside = _numbers_beside(passage, per_line)
     if counter is not None and not counts_up(counter) and is_numbering(counter):
-        if beside is None:
-            order = np.argsort(counter)
-            steps, counter = steps[order], counter[order]
-        else:
-            # `_in_step_order` sees the whole tour, and this may be a part.
-            counter, begins[1:] = None, False
+        # The lines are out of order, which `_in_step_order` mends once it has the whole tour.
+        beside, counter, begins[1:] = counter if per_line == 1 else None, None, False
     if counter is not None and per_line <= 2:
         begins[1:] = counter[1:] <= counter[0]
     elif per_line > 2 or (per_line == 2 and reading.route):
-        begins[:] = True
-        counter = None
+        begins[:], counter = True, None
     return [
         Stretch(
             notation,
-            steps[first:end].reshape(-1, steps.shape[2]),
+            steps[first:end].reshape(-1, 2),
             int(passage.lines[first]),
             int(passage.lines[end - 1]),
             bool(passage.gaps[first]),
@@ -123,13 +117,6 @@ def _squares(passage: Passage, reading: Reading) -> _Found | None:
         steps, count = steps[:, np.sort(firsts)], len(firsts)
     counters = numbers[:, form.first_numbers[form.places(NUMBER)]]
     counter = _counter(counters)[1] if count < 3 else None
-    if count > 2:
-        tail = form.kinds[tokens[-2] : tokens[-1]], form.kinds[tokens[-1] :]
-        if tail[1].count(NUMBER) > tail[0].count(NUMBER):
-            reading.skipped.append((int(passage.lines[0]), int(passage.lines[-1])))
-        is_remark = WORD in tail[0] and WORD not in form.kinds[tokens[-3] : tokens[-2]]
-        if is_remark and (steps[:, -1] == steps[:, -2]).all():
-            steps = steps[:, :-1]  # as in `... c5 b3 (ends at b3)`
     if kind == SQUARE and count == 1 and distinct(second) == 1 < len(passage):
         return _table(passage, reading)  # the square is a label, such as No1
     return ("coordinates" if kind == PAIR else "chess"), steps, counter
@@ -176,39 +163,32 @@ def _table(passage: Passage, reading: Reading) -> _Found | None:
 
 def _counter(numbers: Ints) -> tuple[int, Ints | None]:
     """The column that numbers the lines, and its values. It may begin again for each tour."""
-    for index, column in enumerate(numbers.T[:_MOST_COLUMNS]):
-        goes_on = np.diff(column) == 1
-        if len(column) > 1 and 0 <= column[0] <= 2 and goes_on.any():
-            restarts = column[1:] == column[0]
-            if goes_on.mean() > 0.9 or ((goes_on | restarts).all() and column.max() > 2):
-                # A coordinate can count up too, as in a list that is sorted by square.
-                others = [other for other in numbers.T if distinct(other) > distinct(column)]
-                if not any(map(is_numbering, others)):
-                    return index, column
-        if len(column) > 1 and counts_up(column) and 0 <= column[0] <= 2:
-            return index, column
-    for index, column in enumerate(numbers.T[:_MOST_COLUMNS]):
-        if len(column) > 5 and is_numbering(column):
-            return index, column
-    return -1, None
+    columns = list(enumerate(numbers.T[:_MOST_COLUMNS])) if len(numbers) > 1 else []
+    shuffled = [(at, column) for at, column in columns if is_numbering(column)]
+    for at, column in columns:
+        goes_on, restarts = np.diff(column) == 1, column[1:] == column[0]
+        counts = goes_on.mean() > 0.9 or ((goes_on | restarts).all() and column.max() > 2)
+        # A coordinate can count up too, as in a list that is sorted by square.
+        if 0 <= column[0] <= 2 and counts and (goes_on.all() or not shuffled):
+            return at, column
+    return shuffled[0] if shuffled and len(numbers) > 5 else (-1, None)
 
 
 def join_stretches(stretches: list[Stretch], reading: Reading) -> Iterator[list[Stretch]]:
     """The stretches of each tour."""
-    if not reading.route:
-        stretches = list(_edges_joined(stretches, reading))
     tour: list[Stretch] = []
-    seen: set[bytes] = set()
+    seen: set[int] = set()
     for stretch, following in zip_longest(stretches, stretches[1:]):
         if len(tour) == 1 and not seen:
             seen = set(_keys(tour[0].steps))
-        # Two squares in a row that were seen before begin the next tour. One is a fault.
-        goes_on = _in_series(tour, stretch) and (
-            not following
-            or seen.isdisjoint(_keys(following.steps))
-            or following.words != stretch.words
-        )
-        if goes_on or (tour and _continues(tour, seen, stretch, reading)):
+        # A tour may have other text between its steps. One square that was seen before is then a
+        # fault, and two in a row begin the next tour.
+        last = tour[-1] if tour else stretch
+        is_step = len(tour) > 1 and len(stretch.steps) == 1 and stretch.is_remark
+        in_series = is_step and (stretch.notation, stretch.words) == (last.notation, last.words)
+        if in_series and following and following.words == stretch.words:
+            in_series = seen.isdisjoint(_keys(following.steps))
+        if in_series or (tour and _continues(tour, seen, stretch, reading)):
             seen.update(_keys(stretch.steps))
             tour.append(stretch)
             continue
@@ -219,22 +199,17 @@ def join_stretches(stretches: list[Stretch], reading: Reading) -> Iterator[list[
         yield tour
 
 
-def _keys(steps: Ints) -> list[bytes]:
-    rows = np.ascontiguousarray(steps)
-    return list(rows.view(f"V{rows[0].nbytes}").ravel().tolist())
+def _keys(steps: Ints) -> list[int]:
+    return list((steps @ np.array([2**32, 1])).tolist())
 
 
-def _in_series(tour: list[Stretch], stretch: Stretch) -> bool:
-    """Whether it is one more step of a tour that has other text between its steps."""
-    if len(tour) < 2 or len(stretch.steps) > 1 or not stretch.is_remark:
-        return False
-    return (stretch.notation, stretch.words) == (tour[-1].notation, tour[-1].words)
-
-
-def _continues(tour: list[Stretch], seen: set[bytes], stretch: Stretch, reading: Reading) -> bool:
+def _continues(tour: list[Stretch], seen: set[int], stretch: Stretch, reading: Reading) -> bool:
     last, steps = tour[-1], stretch.steps
     if stretch.notation != last.notation:
         return False
+    if _are_edges(tour[0].steps, reading) and not (stretch.apart or reading.route):
+        # Edges name each square twice, so their later lines would pass for the next tour.
+        return len(tour) * len(tour[0].steps) < 2 * len(seen) - 1 or len(steps) < 3
     sample = set(_keys(steps[:SAMPLE]))
     is_new = 2 * len(sample & seen) <= len(sample)
     goes_home = bool((steps[0] == tour[0].steps[0]).all())
@@ -249,20 +224,10 @@ def _continues(tour: list[Stretch], seen: set[bytes], stretch: Stretch, reading:
     return is_new or len(steps) < 3
 
 
-def _edges_joined(stretches: list[Stretch], reading: Reading) -> Iterator[Stretch]:
-    """Edges name each square twice, so their later lines would pass for the next tour."""
-    for first, end in _spans(np.array([stretch.apart for stretch in stretches], dtype=bool)):
-        group = stretches[first:end]
-        is_whole = len(group[0].steps) >= 2 * len(set(_keys(group[0].steps[:SAMPLE]))) - 2 > 8
-        if len(group) > 1 and not is_whole and all(len(part.steps) % 2 == 0 for part in group):
-            steps = np.concatenate([part.steps for part in group])
-            ends, origins = steps[1:-1:2][:SAMPLE], steps[2::2][:SAMPLE]
-            follow = (ends == origins).all(axis=1) | reading.leaps(ends, origins)
-            if follow.mean() < 0.8 < reading.share_of_moves(steps[::2], steps[1::2]):
-                group = [
-                    replace(group[0], steps=steps, last_line=group[-1].last_line, numbers=None)
-                ]
-        yield from group
+def _are_edges(steps: Ints, reading: Reading) -> bool:
+    """Whether they are pairs of squares, and one pair seldom leads to the next."""
+    tails, heads, share = steps[::2], steps[1::2], reading.share_of_moves
+    return len(tails) == len(heads) > 2 and share(heads[:-1], tails[1:]) < 0.5 < share(tails, heads)
 
 
 def _in_step_order(tour: list[Stretch], reading: Reading) -> tuple[Ints, int]:
@@ -286,23 +251,16 @@ def _in_step_order(tour: list[Stretch], reading: Reading) -> tuple[Ints, int]:
     return as_listed
 
 
-def _begins_with_size(written: Written, reading: Reading) -> bool:
-    """Whether the first line is `ROWS COLUMNS`, above a line for each square."""
-    steps = written.values
-    if written.notation != "coordinates" or reading.route or len(steps) < 9:
-        return False
-    fills_it = (
-        math.prod(steps[0].tolist()) == len(steps) - 1 == written.last_line - written.first_line
-    )
-    return fills_it and (steps[0] != steps[-1]).any() and not reading.leaps(steps[0], steps[1])
-
-
 def as_written(tour: list[Stretch], reading: Reading) -> tuple[Written, bool]:
     """The tour, and whether it surely is one and not some other list of squares."""
     first = tour[0]
     steps, first_step = _in_step_order(tour, reading)
     written = Written(first.notation, steps, first.first_line, tour[-1].last_line, first_step)
-    if _begins_with_size(written, reading):
+    # `ROWS COLUMNS` may stand above a line for each square.
+    lines = written.last_line - written.first_line
+    is_sized = math.prod(steps[0].tolist()) == len(steps) - 1 == lines > 7
+    is_sized = is_sized and first.notation == "coordinates" and not reading.route
+    if is_sized and (steps[0] != steps[-1]).any() and not reading.leaps(steps[0], steps[1]):
         reading.skipped.append((first.first_line, first.first_line))
         written = replace(written, values=steps[1:], first_line=first.first_line + 1)
     says_so = len(set(first.words)) < 4 and any(map(_NAMES_A_TOUR.fullmatch, first.words))

@@ -2,12 +2,13 @@
 
 import gzip
 import io
+import json
 import os
 import re
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from models.errors import InputError
@@ -76,6 +77,13 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(re.finditer(r".*\n?", text), 1):
         if content := line[0].rstrip("\n"):
             yield number, content
+
+
+def json_at(text: str, start: int, line: int) -> list[object]:
+    """The array that begins there. `null` is an empty one."""
+    with suppress(ValueError, TypeError, RecursionError):
+        return list(json.JSONDecoder().raw_decode(text, start)[0] or [])
+    raise InputError(f"line {line}: the JSON is damaged or cut short")
 
 
 def quoted(text: str) -> str:

@@ -89,7 +89,7 @@ class Passage:
 
 def passages(text: str, holes: str) -> Iterator[Passage]:
     """`holes` has characters that are symbols even if they are letters."""
-    skeleton, numbers = _lift_numbers(text)
+    skeleton, numbers = _lift_numbers(_plain_text(text))
     for form, runs in groupby(_runs(skeleton, holes), key=lambda run: run[0]):
         lines, gaps, columns = array("q"), array("q"), array("i")
         for _, letters, places, gap in runs:
@@ -135,10 +135,9 @@ def _tokenize(line: str, pattern: re.Pattern[str]) -> "tuple[Form | None, array[
         if kind:
             kinds.append(ord(kind))
             counts.append(text.count("0"))
-    if not line.count("0") and ord(WORD) not in kinds:
-        is_rule = re.search(r"[-_~*]{3}|[|+:] ?-|==", line)
-        if is_rule or ord(SYMBOL) not in kinds:
-            return None, columns
+    is_bare = "0" not in line and ord(WORD) not in kinds
+    if is_bare and (ord(SYMBOL) not in kinds or re.search(r"[-_~*]{3}|[|+:] ?-|==", line)):
+        return None, columns
     if ord(WORD) not in kinds and kinds.count(ord(COLON)) > 1 + kinds.count(ord(NUMBER)) // 2:
         # Colons part the cells here, and do not end a label.
         return _tokenize(re.sub("[:=]", " ", line) + "\n", pattern)
@@ -185,7 +184,6 @@ _GLUES_A_DASH[128:] = False
 
 # Markup: what a terminal or a language puts around a tour. Afterwards a row of a grid is a line.
 
-
 _Replacement = str | Callable[[re.Match[str]], str]
 EDGE_WORD = r"\\\[\w*Edge\]|\b(?:Und|D)irectedEdge"
 _HTML = r"</[a-zA-Z]|<[bB][rR]"
@@ -194,10 +192,9 @@ _INSIDE = r"[^\[\](){}]"
 _NOT_A_TOUR = re.compile(r"hole|block|forbid|obstacle|size|shape|dim|offset|delta|start|end", re.I)
 
 
-def plain_text(text: str) -> str:
+def _plain_text(text: str) -> str:
     text = plain_signs(text).replace(JOINED, " ").replace(BREAK, " ")
     for sign, pattern, replacement in _RULES:
-        # Looking for the sign is far quicker than trying the pattern, and few files have it.
         if re.search(sign, text):
             text = re.sub(pattern, replacement, text)
     return text
@@ -231,9 +228,8 @@ def _column_of_decimals(match: re.Match[str]) -> str:
 
 
 def _json_array(match: re.Match[str]) -> str:
-    if _NOT_A_TOUR.search(match[1]):
-        return _erased(match)
-    return BREAK + match[1] + match[0][len(match[1]) + 2 :].replace("\n", JOINED) + BREAK
+    line = BREAK + match[1] + match[0][len(match[1]) + 2 :].replace("\n", JOINED) + BREAK
+    return _erased(match) if _NOT_A_TOUR.search(match[1]) else line
 
 
 def _bracketed_pairs(match: re.Match[str]) -> str:
@@ -246,7 +242,7 @@ def _matlab_rows(match: re.Match[str]) -> str:
     return re.sub(r";(?! *+\n)", BREAK, match[0]).replace(";", "") if has_rows else match[0]
 
 
-# (a sign that the rule may apply, what it replaces, with what), in order.
+# In order: a sign that is quick to find and that few files have, what is replaced, and with what.
 _RULES: list[tuple[str, str, _Replacement]] = [
     ("\x1b", r"\x1b\[[\d;?]*+[A-Za-z]", ""),
     # HTML
@@ -274,12 +270,14 @@ _RULES: list[tuple[str, str, _Replacement]] = [
     (r"\.\d", r"(?m)(?:^[^\n.]*+(?<=\d)\.\d[^\n.]*+$\n?){5,}+", _column_of_decimals),
     (r"\.\d", r"(?<![\d.])\d++(?:(?:\.\d++){2,}|\.\d++(?:[eE][-+]?\d++)?)", _decimal),
     (r",0+[;\t]", r"(?m)^(?:[ \t;]*+-?\d++,0++){3,}[ \t;]*$", lambda m: re.sub(",0+", "", m[0])),
+    # The last square, named once more: `... c5 b3 (ends at b3)`
+    (r"end|final|last", r"(?m)(?<=[\d)\]])[ ,;.(]++(?:end|final|last)[a-z :]*+.{2,12}$", " "),
     (r"1st", r"(?<=\d)(?:st|nd|rd|th)\b", ""),
     (r"[(\[]'?[a-zA-Z]'?,", r"[(\[]'?([a-zA-Z])'?, ?(\d++)[)\]]", r" \1\2 "),
     (r"\d: \d+, \d+: \d", r"(?<=\d): (?=\d++[,}\]])", ":"),
     # Mathematica's edges, a variable of an integer program, and Prolog's 1/1-2/3
-    ("Edge", EDGE_WORD, " "),
-    (r"_\d+_\d", r"\b[a-zA-Z]++_(\d++)_(\d++)\b", r"arc \1 \2"),
+    (r"Edge|Out\[", rf"{EDGE_WORD}|Out\[\d++\]=", " "),
+    (r"_\d+_\d", r"\b[a-zA-Z]++_(\d++)_(\d++)[ =:]++1\b", r"(\1,\2)"),
     (r"\d/\d+-\d", r"(?<![-/\d])(\d++)/(\d++)-(\d++)/(\d++)\b(?![-/])", r"(\1,\2)-(\3,\4)"),
     # Commas between the pairs, and not in them: `1 1, 2 3, 3 5`, or Prolog's [1/1,2/3,3/5]
     (
@@ -320,9 +318,7 @@ _RULES: list[tuple[str, str, _Replacement]] = [
 
 # A program's source that was pasted with its output. A tour in the source stays.
 
-
-# The source comes first, and a large output need not be searched.
-_SEARCHED = 2**16
+_SEARCHED = 2**16  # the source comes first, and a large output need not be searched
 _SURE = re.compile(
     r"\s*(?:#\s*(?:include|define)\b|import [\w.]+|from [\w.]+ import|package [\w.]+|using \w"
     r"|(?:def|fn|func|function|void|bool|boolean) \w+ ?\(|class \w+.*[:{]|(?:public|static) "

@@ -18,11 +18,11 @@ from numpy.typing import NDArray
 
 from models.errors import InputError
 from models.formats import asp, tsplib
-from models.formats.cells import refuse_damaged_cells, refuse_error_values
-from models.formats.grids import AFTER_TEXT, Row, find_grids, read_rows, with_blanks_marked
+from models.formats.cells import refuse_damaged_cells, refuse_error_values, with_blanks_marked
+from models.formats.grids import AFTER_TEXT, Row, find_grids, read_rows
 from models.formats.step_lists import Stretch, as_written, join_stretches, read_stretches
 from models.formats.text_files import numbered_matches
-from models.formats.tokens import passages, plain_text, without_source
+from models.formats.tokens import passages, without_source
 from models.formats.vertex_lists import find_vertex_lists
 from models.formats.written import Notation, Reading, Written, numbers_in
 from models.problem.graph import Ints
@@ -75,8 +75,7 @@ def _read_json(text: str, reading: Reading) -> tuple[list[Written], str]:
         last, form = line + text.count("\n", *array.span()), "" if base is None else "steps"
         tours.append(Written(notation, steps, line, last, base=base, form=form))
     if tours:
-        text = pattern.sub(lambda array: "\n" * array[0].count("\n"), text)
-        text = re.sub(r'": ?"(?:[^"\\\n]|\\.)*+"', '": ', text)  # the other values are no tours
+        text = pattern.sub(lambda array: '"tour": null' + "\n" * array[0].count("\n"), text)
     return tours, text
 
 
@@ -86,11 +85,13 @@ def _find_on_board(text: str, reading: Reading, has_others: bool) -> list[Writte
         raise InputError("MATLAB has split the grid into blocks of columns: print it with mat2str")
     text = without_source(text)
     refuse_damaged_cells(text)
-    text = with_blanks_marked(text, reading)
+    mark = "#" if " " in reading.hole else "." if reading.board and reading.board.has_holes else ""
+    if mark or (len(text) < 2**16 and "#" not in reading.hole):
+        text = with_blanks_marked(text, mark)
     rows: list[Row] = []
     stretches: list[Stretch] = []
     previous, lines = "text", 0
-    for passage in passages(plain_text(text), reading.hole):
+    for passage in passages(text, reading.hole):
         lines += len(passage)
         more = read_stretches(passage, reading)
         is_in_list = more or (previous == "list" and not passage.form.words)
@@ -150,12 +151,8 @@ def format_tour(problem: Problem, tour: Ints, style: str, one_based: bool = Fals
     return format_tours(problem, tour[None], style, one_based)[0]
 
 
-def json_arrays(problem: Problem, tours: Ints) -> list[str]:
-    return [f"[{steps}]" for steps in format_tours(problem, tours, "json", False)]
-
-
-def format_tours(problem: Problem, tours: Ints, style: str, one_based: bool) -> list[str]:
-    """Tours of one length. In the style "json", the text is what an array's brackets hold."""
+def format_tours(problem: Problem, tours: Ints, style: str, one_based: bool = False) -> list[str]:
+    """Tours of one length. The style "json" gives arrays."""
     board, shape = problem.board, getattr(problem.layout, "shape", ())
     if style == "grid" and board:
         return _grids(board, tours)
@@ -166,12 +163,9 @@ def format_tours(problem: Problem, tours: Ints, style: str, one_based: bool) -> 
         cells = flat.labels(tours.ravel()).reshape(*tours.shape, 2)
         return [layer.sub("\\g<0>\n", grid) for grid in _grids(flat, cells)]
     count, length = tours.shape[:2]
-    labels, name = tours.reshape(count * length, *tours.shape[2:]), label_namer(problem, one_based)
+    labels = tours.reshape(count * length, *tours.shape[2:])
+    name = partial(_json_name, problem) if style == "json" else label_namer(problem, one_based)
     gap = {"steps": "\n", "json": ", "}.get(style, " ")
-
-    def word(label: int) -> str:
-        is_json = style == "json"
-        return json.dumps(tour_as_list(problem, np.array([label]))[0]) if is_json else name(label)
 
     def fields(first: int) -> list[_Bytes | bytes]:
         part = labels[first : first + _STEPS_AT_ONCE]
@@ -179,7 +173,7 @@ def format_tours(problem: Problem, tours: Ints, style: str, one_based: bool) -> 
         before: list[_Bytes | bytes] = [b"step ", _digits(steps), b": "] if style == "steps" else []
         after = _words(steps == length, lambda is_last: _END if is_last else gap)
         if not board:
-            return [*before, _words(part, word) if has_names(problem) else _digits(part), after]
+            return [*before, _words(part, name) if has_names(problem) else _digits(part), after]
         if style == "moves":
             return [_words(part[:, 1], column_letters), _digits(board.rows - part[:, 0]), after]
         rows, columns = map(_digits, (part + one_based).T)
@@ -187,7 +181,12 @@ def format_tours(problem: Problem, tours: Ints, style: str, one_based: bool) -> 
         return [*before, left, rows, comma, columns, right, after]
 
     text = "".join(_join(fields(first)) for first in range(0, len(labels), _STEPS_AT_ONCE))
-    return text.split(_END)[:-1] or [""] * count
+    texts = text.split(_END)[:-1] or [""] * count
+    return [f"[{steps}]" for steps in texts] if style == "json" else texts
+
+
+def _json_name(problem: Problem, label: int) -> str:
+    return json.dumps(tour_as_list(problem, np.array([label]))[0])
 
 
 def label_namer(problem: Problem, one_based: bool = False) -> Callable[[Any], str]:

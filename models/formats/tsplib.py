@@ -110,15 +110,15 @@ def _edges(first_line: int, section: str, as_lists: bool) -> Iterator[tuple[int,
 
 
 def _fixed_edges(graph: NumberedGraph, line: int, section: str) -> tuple[tuple[int, int], ...]:
-    first, fixed = int(graph.numbers[0]), {}
+    first, fixed = int(graph.numbers[0]), []
     moves = set(map(tuple, (graph.edges if graph.directed else np.sort(graph.edges)).tolist()))
     for number, tail, head in _edges(line, section, as_lists=False):
         u, v = int(tail[:18]) - first, int(head[:18]) - first
         edge = (u, v) if graph.directed else (min(u, v), max(u, v))
         if u == v or edge not in moves:
             raise InputError(f"line {number}: the fixed edge {tail} {head} is not an edge")
-        fixed[edge] = None
-    return tuple(fixed)
+        fixed.append(edge)
+    return tuple(dict.fromkeys(fixed))
 
 
 def read_tours(text: str, reading: Reading) -> tuple[list[Written], str]:

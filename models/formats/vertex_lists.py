@@ -4,6 +4,7 @@ Whether they are steps, successors or the ends of edges is left to `written.mean
 """
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from itertools import accumulate, chain, dropwhile, pairwise
@@ -11,23 +12,16 @@ from itertools import accumulate, chain, dropwhile, pairwise
 import numpy as np
 
 from models.errors import InputError
-from models.formats.cells import distinct
-from models.formats.text_files import numbered_lines, quoted
-from models.formats.tokens import (
-    COLON,
-    EDGE_WORD,
-    WORD,
-    Passage,
-    passages,
-    plain_text,
-    without_source,
-)
-from models.formats.written import Reading, Written, numbers_in, tour_spans
+from models.formats.cells import distinct, is_numbering
+from models.formats.text_files import json_at, numbered_lines, quoted
+from models.formats.tokens import COLON, EDGE_WORD, WORD, Passage, passages, without_source
+from models.formats.written import LARGEST, Reading, Written, numbers_in, tour_spans
 from models.problem.graph import Ints
 from models.problem.layouts import NumberedGraph
 
 _NAME = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|\([^()]*\)|[^\s,;|\[\]{}]+""")
 _LABEL = re.compile(r"^([^:\"{]*):\s|^\s*\d+[.)]\s")
+_GRID_ROW = re.compile(r"[\d\s,;|\[\].]+")
 _OPEN_LIST = re.compile(r"^[^\n=:]*[=:] *(\[.*)", re.M)
 
 _Lines = Iterator[tuple[int, list[int]]]
@@ -58,13 +52,15 @@ def find_vertex_lists(text: str, graph: NumberedGraph, reading: Reading) -> list
     fewest = 2 if reading.route else min(graph.n, 3)
     reading.skipped += [(t.first_line, t.last_line) for t in tours if len(t.values) < fewest]
     sure = [tour for tour in tours if len(tour.values) >= fewest]
-    return sure or list(_grids(text, graph.shape)) or (tours if len(text.split()) < 7 else [])
+    if graph.shape and not tours:
+        return list(_grids(text, graph.shape))
+    return sure or (tours if len(text.split()) < 7 else [])
 
 
 def _numbered(text: str, n: int, reading: Reading) -> _Lines:
     # A list that goes on over several lines may have very few vertices after its name.
     text = _OPEN_LIST.sub(lambda m: m[1] if m[1].count("[") > m[1].count("]") else m[0], text)
-    for passage in passages(plain_text(without_source(text)), ""):
+    for passage in passages(without_source(text), ""):
         numbers = _vertices(passage, n, reading)
         if "..." in passage.form.texts and (numbers.size or not passage.form.words):
             reading.elided.append(int(passage.lines[0]))
@@ -102,11 +98,7 @@ def _named(text: str, graph: NumberedGraph, reading: Reading) -> _Lines:
         label = _LABEL.match(line)
         rest = line[label.end() :] if label and graph.number_called(label[1] or "") < 0 else line
         if array := re.search(r'"(?:tour|route)": ?', line):
-            try:
-                steps = json.JSONDecoder().raw_decode(line, array.end())[0] or []
-                words = [json.dumps(step, ensure_ascii=False) for step in steps]
-            except (ValueError, TypeError, RecursionError):
-                raise InputError(f"line {number}: the JSON is damaged or cut short") from None
+            words = [json.dumps(v, ensure_ascii=False) for v in json_at(line, array.end(), number)]
         elif graph.shape:
             cell = rf"(?<![\d,])\d+(?:, ?\d+){{{len(graph.shape) - 1}}}(?![\d]|,\d)"
             words = re.findall(cell, rest)
@@ -135,18 +127,13 @@ def _names_in(word: str, graph: NumberedGraph) -> list[str]:
 
 def _grids(text: str, shape: tuple[int, ...]) -> Iterator[Written]:
     """Step numbers in the cells' places. A box has a grid for each value of its first axis."""
-    rows: dict[int, Ints] = {}
-    for number, line in numbered_lines(text) if shape else ():
-        if re.fullmatch(r"[\d\s,;|\[\].]+", line):
-            cells = numbers_in(re.sub(r"(?<!\d)\.", str(2**31), line))
-            if len(cells) == shape[-1]:
-                rows[number] = cells
-        if rows and len(rows) == np.prod(shape[:-1]):
-            steps = np.concatenate([*rows.values()])
-            order = np.argsort(steps)[: np.count_nonzero(steps < 2**31 - 1)]
-            if steps.min() > 1 or (np.diff(steps[order]) != 1).any():
-                raise InputError(f"line {min(rows)}: the step numbers repeat or leave a gap")
-            yield Written("vertices", order, min(rows), number, int(steps.min()))
-            rows = {}
-    if rows:
-        raise InputError(f"line {max(rows)}: the grid is cut short")
+    lines = [(n, line) for n, line in numbered_lines(text) if _GRID_ROW.fullmatch(line)]
+    rows = [(n, numbers_in(re.sub(r"(?<!\d)\.", str(LARGEST), line))) for n, line in lines]
+    rows, height = [row for row in rows if len(row[1]) == shape[-1]], math.prod(shape[:-1])
+    for top in range(0, len(rows), height):
+        numbers, cells = zip(*rows[top : top + height], strict=True)
+        steps = np.concatenate(cells)
+        order = np.argsort(steps)[: np.count_nonzero(steps < LARGEST)]
+        if len(cells) < height or not (len(order) and is_numbering(steps[order])):
+            raise InputError(f"line {numbers[0]}: this grid is short, or repeats or skips a step")
+        yield Written("vertices", order, numbers[0], numbers[-1], int(steps.min()))

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,14 +86,18 @@ class Reading:
         """Of the first pairs of labels; without `heads`, of the first steps of a walk."""
         tails, heads = (tails[:-1], tails[1:]) if heads is None else (tails, heads)
         tails, heads = tails[:SAMPLE].astype(np.int64), heads[:SAMPLE]
-        legal = np.isin(tails << 32 | heads, self._arcs) if self.graph else self.leaps(tails, heads)
+        if self.graph:
+            arcs = tails << 32 | heads
+            legal = self._arcs.searchsorted(arcs) < self._arcs.searchsorted(arcs, "right")
+        else:
+            legal = self.leaps(tails, heads)
         return float(legal.mean()) if len(legal) else 0.0
 
     @cached_property
     def _arcs(self) -> Ints:
-        graph: Any = self.graph
-        ends = graph.labels(graph.edges).astype(np.int64)
-        return np.ravel(ends << 32 | ends[:, ::-1])
+        assert self.graph
+        ends = self.graph.labels(self.graph.edges).astype(np.int64)
+        return np.sort(ends << 32 | ends[:, ::-1], axis=None)
 
 
 def name_lines(first: int, last: int) -> str:

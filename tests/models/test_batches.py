@@ -9,7 +9,7 @@ import pytest
 
 from models.catalog import choose_model
 from models.checker import find_fault, find_fault_among
-from models.formats.tours import STYLES, format_tour, format_tours, json_arrays, tour_as_list
+from models.formats.tours import STYLES, format_tour, format_tours, tour_as_list
 from models.model.declaration import Wanted
 from models.model.run import Run
 from models.model.solving import list_or_count
@@ -68,4 +68,6 @@ def test_a_batch_is_written_as_its_tours_are(problem):
     for style in STYLES:
         alone = [format_tour(problem, tour, style, True) for tour in tours]
         assert format_tours(problem, tours, style, True) == alone
-    assert json_arrays(problem, tours) == [json.dumps(tour_as_list(problem, t)) for t in tours]
+    assert format_tours(problem, tours, "json") == [
+        json.dumps(tour_as_list(problem, t)) for t in tours
+    ]

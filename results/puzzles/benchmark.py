@@ -22,7 +22,7 @@ MOVES = [(1, 2), (2, 1), (-1, 2), (-2, 1), (1, -2), (2, -1), (-1, -2), (-2, -1)]
 
 def stirred_tour(side: int, generator: random.Random) -> list[tuple[int, ...]]:
     """Any tour, after a hundred random rotations for each square."""
-    tour = [tuple(square) for square in api.solve(side, "tiles").tour]
+    tour = [tuple(square) for square in api.solve(side, "tiles").tour or ()]
     for _ in range(100 * len(tour)):
         if generator.random() < 0.5:
             tour.reverse()

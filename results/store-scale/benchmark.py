@@ -46,7 +46,7 @@ random-starts = 50
 
 
 def fill(experiment: Path, out: Path) -> int:
-    plan = Plan(*read_experiments(str(experiment)))
+    plan = Plan(read_experiments(str(experiment))[0])
     runs = list(plan.runs())
     with Isolator() as isolator:
         real = {

@@ -221,6 +221,8 @@ def _is_number(field: str) -> bool:
 
 def _end_columns(header: list[str]) -> tuple[int, int] | None:
     """Where a header names the two ends, or None if the row is no such header."""
+    if header in (["", "V1", "V2"], ["", "X1", "X2"]):  # as R writes a matrix
+        return 1, 2
     tails, heads = (
         [place for place, name in enumerate(header) if re.fullmatch(pattern, name, re.I)]
         for pattern in (_TAIL, _HEAD)

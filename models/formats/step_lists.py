@@ -113,8 +113,8 @@ def _squares(passage: Passage, reading: Reading) -> _Found | None:
     steps = np.stack([numbers[:, at], second], axis=2)
     if len(passage) > 2 and 2 < count <= _MOST_COLUMNS:
         # A table of moves may name a square again, as in `a2 c1 Na2-c1`.
-        _, firsts = np.unique(steps, axis=1, return_index=True)
-        steps, count = steps[:, np.sort(firsts)], len(firsts)
+        firsts = np.sort(np.unique(steps, axis=1, return_index=True)[1])
+        steps, count = (steps[:, firsts], len(firsts)) if len(firsts) < 3 else (steps, count)
     counters = numbers[:, form.first_numbers[form.places(NUMBER)]]
     counter = _counter(counters)[1] if count < 3 else None
     if kind == SQUARE and count == 1 and distinct(second) == 1 < len(passage):
@@ -207,7 +207,7 @@ def _continues(tour: list[Stretch], seen: set[int], stretch: Stretch, reading: R
     last, steps = tour[-1], stretch.steps
     if stretch.notation != last.notation:
         return False
-    if _are_edges(tour[0].steps, reading) and not (stretch.apart or reading.route):
+    if not (stretch.apart or reading.route) and _are_edges(tour[:3], reading):
         # Edges name each square twice, so their later lines would pass for the next tour.
         return len(tour) * len(tour[0].steps) < 2 * len(seen) - 1 or len(steps) < 3
     sample = set(_keys(steps[:SAMPLE]))
@@ -224,10 +224,12 @@ def _continues(tour: list[Stretch], seen: set[int], stretch: Stretch, reading: R
     return is_new or len(steps) < 3
 
 
-def _are_edges(steps: Ints, reading: Reading) -> bool:
-    """Whether they are pairs of squares, and one pair seldom leads to the next."""
+def _are_edges(parts: list[Stretch], reading: Reading) -> bool:
+    """Whether they are moves, of which several share a square or do not lead to the next."""
+    steps = np.concatenate([part.steps[:SAMPLE] for part in parts])
     tails, heads, share = steps[::2], steps[1::2], reading.share_of_moves
-    return len(tails) == len(heads) > 2 and share(heads[:-1], tails[1:]) < 0.5 < share(tails, heads)
+    is_walk = share(steps[1:]) > 0.85 and len(set(_keys(steps[:8]))) == len(steps[:8])
+    return len(tails) == len(heads) > 1 and not is_walk and share(tails, heads) > 0.5
 
 
 def _in_step_order(tour: list[Stretch], reading: Reading) -> tuple[Ints, int]:

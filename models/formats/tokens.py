@@ -276,6 +276,7 @@ _RULES: list[tuple[str, str, _Replacement]] = [
     (r"[(\[]'?[a-zA-Z]'?,", r"[(\[]'?([a-zA-Z])'?, ?(\d++)[)\]]", r" \1\2 "),
     (r"\d: \d+, \d+: \d", r"(?<=\d): (?=\d++[,}\]])", ":"),
     # Mathematica's edges, a variable of an integer program, and Prolog's 1/1-2/3
+    (r"\{\d+ ?(?:\\\[|<?->)", r"(\d++) ?(?:\\\[\w*Edge\]|<?->) ?(\d++)(?=[,}])", r"(\1,\2)"),
     (r"Edge|Out\[", rf"{EDGE_WORD}|Out\[\d++\]=", " "),
     (r"_\d+_\d", r"\b[a-zA-Z]++_(\d++)_(\d++)[ =:]++1\b", r"(\1,\2)"),
     (r"\d/\d+-\d", r"(?<![-/\d])(\d++)/(\d++)-(\d++)/(\d++)\b(?![-/])", r"(\1,\2)-(\3,\4)"),

@@ -59,6 +59,8 @@ def find_tours(text: str, reading: Reading) -> list[Written]:
             tours[at] = replace(tour, form="successors")
         elif tour.notation == "vertices" and re.search(r"> *\d+ *-+>", line):
             tours[at] = replace(tour, form="steps")
+        elif tour.notation == "vertices" and line.startswith("step 0:"):
+            tours[at] = replace(tour, first_step=0)
     return sorted(tours, key=lambda tour: tour.first_line)
 
 

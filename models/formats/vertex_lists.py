@@ -40,8 +40,11 @@ def find_vertex_lists(text: str, graph: NumberedGraph, reading: Reading) -> list
         ahead = values[starts[at] :][: graph.n]
         return 2 if len(ahead) - distinct(ahead) > 2 else 1
 
+    # Routes may share little but their start.
+    homes = [at for at, (_, steps) in enumerate(lines) if steps[1:] and steps[0] == values[0]]
+    cuts = {len(lines), *chain(*tour_spans(lines, visits)), *(homes if reading.route else [])}
     tours = []
-    for first, end in tour_spans(lines, visits):
+    for first, end in pairwise(sorted(cuts)):
         steps, head = values[starts[first] : starts[end]], len(lines[first][1])
         is_sized = len(steps) - head in (graph.n, 2 * graph.n) and steps[0] == graph.n
         if is_sized and head < 3 and (steps[-1] != graph.n or 0 in steps or head > 1):

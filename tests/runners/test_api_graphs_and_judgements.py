@@ -44,7 +44,7 @@ def test_graphs_are_counted_and_compared():
 @pytest.mark.parametrize(
     ("graph", "options", "cause"),
     [
-        (nx.Graph(), {}, "1 to 5,000,000 vertices"),
+        (nx.Graph(), {}, "no vertices"),
         (nx.path_graph("abc"), {"start": "z"}, "'z' is not a vertex"),
         (nx.path_graph(3), {"directed": True}, "has no direction"),
     ],

@@ -72,7 +72,7 @@ def test_a_log_has_a_line_for_each_tour(run):
 
 
 def test_unclear_samples(run):
-    with pytest.raises(InputError, match="line 3 has 4 numbers, the others 5"):
+    with pytest.raises(InputError, match="line 3 has 4 cells, and other rows have 5"):
         run(SAMPLES / "unclear-ragged.txt")
     with pytest.raises(InputError, match="--hole=-"):
         run(SAMPLES / "unclear-dashes.txt")

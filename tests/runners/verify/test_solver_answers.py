@@ -89,6 +89,13 @@ def test_moves_that_are_no_tour(graph, moves, cause):
     assert cause in fault(clingo(hc(moves)), graph)
 
 
+def test_routes_and_numbered_steps_in_a_graph(graph):
+    assert legal("1 3 5\n1 2 5", graph, route=True) == [True, True]
+    assert legal("1 3\n1 2\n1 4 2 5", graph, route=True) == [True, True, True]
+    assert legal("1-3 3-5 5-2\n2-4 4-1", graph, closed=True) == [True]
+    assert "step 1 (3) to step 2 (2)" in fault("step 0: 1\nstep 1: 3\nstep 2: 2", graph)
+
+
 def test_a_small_cycle_does_not_shrink_the_board():
     ring = [(1, 1), (2, 3), (3, 1), (1, 2), (3, 3), (2, 1), (1, 3), (3, 2), (1, 1)]
     text = " ".join(
@@ -297,6 +304,8 @@ def board_texts(cycle, columns, rng):
     yield "\n".join(" ".join(str(divmod(v - first, columns)) for v in row) for row in grid)
     yield str(np.where(successors == cycle[0] + first, first - 1, successors).tolist())
     yield str(successors)
+    link = rng.choice([r"\[UndirectedEdge]", "<->", "->"])
+    yield "Out[2]= {" + ", ".join(f"{u} {link} {v}" for u, v in unordered(cycle, rng)) + "}"
     yield "\n".join(f"x_{v + first}_{w} = 1.0" for v, w in enumerate(successors))
     yield str([[f"UndirectedEdge{edge}" for edge in unordered(cycle, rng)]]).replace("'", "")
     yield str((np.array(cycle) + first).reshape(-1, columns))

@@ -187,6 +187,7 @@ SHAPES = {
     "chess, sentences": lambda g: listing(g, "Move {n}: the knight goes to {s}"),
     "chess, start apart": lambda g: "Start at " + listing(g, "Move {i}: {s}").split(" ", 2)[2],
     "chess, both ends": lambda g: moves(g, "{n}. {2}-{5}"),
+    "chess, both ends, wrapped": lambda g: wrapped(moves(g, "{2}-{5}", " "), 3),
     "uci": lambda g: moves(g, "{2}{5}", " "),
     "chess and pairs": lambda g: listing(g, "{n} {s} ({r}, {c})"),
     "pairs": lambda g: listing(g, "({r}, {c})", " -> "),

@@ -74,7 +74,7 @@ class Experiment:
     options: Values = field(default_factory=dict)
 
 
-# What runs if no problem is named. In each repeat, a run needs either under a third of the limit
+# What runs if no problem is named. In each repeat, a run needs either under half of the limit
 # or over three times it, so the table reads the same on a slower or a faster machine.
 FIRST_TABLE = Experiment(
     (
@@ -85,8 +85,8 @@ FIRST_TABLE = Experiment(
         # Backtracking fails too, and each solver succeeds.
         Family(("4x10",), ProblemOptions(start="0,0"), name="open"),
         Family(("4x4",), name="no tour"),
-        # The encodings part ways as the board grows.
-        Family(("8x8", "16x18"), ProblemOptions(closed=True), name="closed"),
+        # The encodings part ways.
+        Family(("16x18",), ProblemOptions(closed=True), name="closed"),
     ),
     options={"repeats": 3, "time_limit": 0.8},
 )

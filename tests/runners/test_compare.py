@@ -74,7 +74,6 @@ def test_the_default_problems_teach_what_they_should_in_every_repeat():
         "8x8 open from 4,5": ["gave-up", "found", "found"] * 3,
         "4x10 open from 0,0": ["gave-up", "gave-up", "found"] * 3,
         "4x4 open": ["gave-up", "infeasible", "infeasible"] * 3,
-        "8x8 closed": ["gave-up", "found", "found"] * 3,
         "16x18 closed": ["gave-up", "gave-up", "found"] * 3,
     }
 

@@ -58,7 +58,7 @@ def _check_options(options: Options) -> None:
     exact=False,
     validate=_check_options,
     imports=__name__,
-    engine="belief propagation",
+    engine="belief-propagation",
     statistics=("attempts", "iterations"),
 )
 def belief_propagation(

@@ -199,6 +199,9 @@ def solver_of(column: ModelColumn) -> str:
         return _NONE_CALLED
     if first.solver:
         return shareable(first.solver)
+    # A model that drives its solver itself declares it as its engine. A search is its own engine.
+    if engines := {run.engine for run in column.records() if not run.presolved} - {"", first.name}:
+        return shareable(", ".join(sorted(engines)))
     return _NOT_RECORDED if first.solver_settings is None else _NO_SOLVER
 
 

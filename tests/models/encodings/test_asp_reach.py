@@ -3,6 +3,7 @@ import pytest
 from models import Run
 from models.catalog import choose_model
 from models.model.solving import solve
+from runners import api
 from tests.oracle import board, brute_force_count, checked_count, checked_outcome, random_problem
 
 pytest.importorskip("clingo")
@@ -33,3 +34,9 @@ def test_it_records_size_and_effort(size, status):
     run = Run()
     assert solve(board(size, closed=True), choose_model("asp-reach"), run).status == status
     assert all(run.statistics[name] > 0 for name in ("variables", "constraints", "decisions"))
+
+
+def test_the_tables_head_names_clingo():
+    table = api.compare("3x4", "asp-reach,backtracking").table(format="markdown")
+    assert "asp-reach (clingo)" in table
+    assert "backtracking (no solver)" in table

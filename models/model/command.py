@@ -7,6 +7,7 @@ import shutil
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO
 
 from models.errors import InputError
@@ -52,10 +53,14 @@ def digests_of(command: str) -> str:
     """Such as `python sha256:0a1b2c3d4e5f, rival.py sha256:6a7b8c9d0e1f`."""
     digests = []
     for path in files_named_by(command):
-        with suppress(OSError), open(path, "rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-            digests.append(f"{os.path.basename(path)} sha256:{digest[:12]}")
+        with suppress(OSError):
+            digests.append(f"{os.path.basename(path)} sha256:{file_digest(Path(path))[:12]}")
     return ", ".join(digests)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def path_of_open_file(file: IO[str] | IO[bytes]) -> str:

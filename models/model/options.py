@@ -3,7 +3,7 @@
 import inspect
 import math
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -110,3 +110,9 @@ def _option(default: Any, annotation: Any) -> Option:
     kinds = [tuple if origin is list else origin for origin in origins]
     kind = next((kind for kind in kinds if kind in (bool, int, float, str, tuple)), str)
     return Option(default, kind, help=str(words))
+
+
+def check_budget(name: str, options: Mapping[str, Any]) -> None:
+    """For a model's `validate`: the option is at least 1, or None for no limit."""
+    if options[name] is not None and options[name] < 1:
+        raise InputError(f"{name} must be at least 1, not {options[name]}")

@@ -4,7 +4,6 @@ It tries the arguments, then weights from the linear relaxation, then a narrow o
 programming, and last a SAT solver, which alone settles every problem.
 """
 
-import hashlib
 import json
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,6 +14,7 @@ import numpy as np
 
 from models.backends.sat.solvers import new_solver
 from models.errors import GaveUp, Unsupported
+from models.model.command import file_digest
 from models.model.run import to_the_end
 from models.no_tour.arguments import Argument, find_reason
 from models.no_tour.circuit import Circuit, Proposals
@@ -165,11 +165,6 @@ def _write_document(problem: Problem, kind: str, evidence: dict[str, Any], folde
         for key, value in (head | evidence).items()
     ]
     _write(folder / CERTIFICATE, ["{", ",\n".join(entries), "}"])
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _write(path: Path, lines: Iterable[str]) -> None:

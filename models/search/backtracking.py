@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from math import inf
 from typing import Annotated, Literal
 
-from models import GaveUp, InputError, Problem, Run, tour_model
+from models import GaveUp, Problem, Run, tour_model
 from models.model.declaration import Options
+from models.model.options import check_budget
 from models.search.walking import (
     TEXTBOOK_ORDER,
     MoveOrder,
@@ -28,8 +29,7 @@ _NODES_BETWEEN_RECORDS = 20_000
 
 def _check_options(options: Options) -> None:
     check_move_order(options)
-    if options["max-nodes"] is not None and options["max-nodes"] < 1:
-        raise InputError(f"max-nodes must be at least 1, not {options['max-nodes']}")
+    check_budget("max-nodes", options)
 
 
 @tour_model(

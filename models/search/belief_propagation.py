@@ -14,6 +14,7 @@ Walks that go straight back along their last move are left out of the count. The
 way to repeat a vertex, and the weights alone do not get rid of them.
 """
 
+from functools import partial
 from itertools import count
 from typing import Annotated, NamedTuple
 
@@ -21,9 +22,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.encodings.parts import candidates, fixed_steps
-from models.errors import GaveUp, InputError, Unsupported
+from models.errors import GaveUp, Unsupported
 from models.kernels.compiling import Int32s, Kernels, inner
-from models.model.declaration import Options, tour_model
+from models.model.declaration import tour_model
+from models.model.options import check_budget
 from models.model.run import Run, to_the_end
 from models.problem.graph import Graph, Ints
 from models.problem.problem import Problem
@@ -47,16 +49,11 @@ _TINY = 1e-60
 _WORK = 6
 
 
-def _check_options(options: Options) -> None:
-    if options["attempts"] < 1:
-        raise InputError(f"attempts must be at least 1, not {options['attempts']}")
-
-
 @tour_model(
     takes="problem",
     given_steps=True,
     exact=False,
-    validate=_check_options,
+    validate=partial(check_budget, "attempts"),
     imports=__name__,
     engine="belief-propagation",
     statistics=("attempts", "iterations"),

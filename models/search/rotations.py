@@ -12,12 +12,13 @@ Below the main loop come the steering of the rotations, and the tree that holds 
 Source       Pósa 1976, doi:10.1016/0012-365X(76)90068-6
 """
 
+from functools import partial
 from itertools import count
 from typing import Annotated
 
 import numpy as np
 
-from models import GaveUp, Graph, InputError, Run, tour_model
+from models import GaveUp, Graph, Run, tour_model
 from models.kernels.compiling import (
     Int32Rows,
     Int32s,
@@ -28,7 +29,7 @@ from models.kernels.compiling import (
     seed_generator,
 )
 from models.kernels.two_factor import is_linked, relink
-from models.model.declaration import Options
+from models.model.options import check_budget
 from models.model.run import to_the_end
 from models.problem.graph import Ints
 from models.search.turns import Turns
@@ -42,12 +43,7 @@ _MOST_PATIENCES = 8
 _GROWTH = 1.3
 
 
-def _check_options(options: Options) -> None:
-    if options["attempts"] < 1:
-        raise InputError(f"attempts must be at least 1, not {options['attempts']}")
-
-
-@tour_model(takes="graph", validate=_check_options, imports=__name__)
+@tour_model(takes="graph", validate=partial(check_budget, "attempts"), imports=__name__)
 def rotations(
     graph: Graph,
     run: Run,

@@ -22,12 +22,12 @@ from typing import Any
 
 from models.catalog import split_options
 from models.model.choice import Choice, models_in
-from models.model.command import command_words, files_named_by
+from models.model.command import command_words, file_digest, files_named_by
 from models.model.declaration import Model
 from models.model.version import local_modules
 from models.problem.problem import Problem
 from runners._experiment.experiment import SETTINGS, Family, Table
-from runners._experiment.plan import IN_MEMORY, Plan, sha256_of, split_number
+from runners._experiment.plan import IN_MEMORY, Plan, split_number
 from runners._experiment.saved_problem import SUFFIX, saved_problem
 from runners._files import writing, written_whole
 from runners._store.current_runs import current_entries
@@ -123,7 +123,7 @@ class Archive:
             else:
                 if os.path.getsize(file) > LARGEST_COPY:
                     path = relative_to(self._folder, file)
-                    family.setdefault("sha256", {})[path] = sha256_of(Path(file))
+                    family.setdefault("sha256", {})[path] = file_digest(Path(file))
                 else:
                     name = PurePosixPath(prefixes.get(file, ""), Path(file).name).as_posix()
                     path = f"{self._keep({name: Path(file)})}/{name}"

@@ -1,6 +1,5 @@
 """From an experiment to its runs: the problems and models are read, named and paired."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -21,7 +20,7 @@ from models.errors import InputError
 from models.formats.loading import count_problems, load_problems, with_options
 from models.formats.text_files import errors_in
 from models.model.choice import Choice
-from models.model.command import command_words, files_named_by
+from models.model.command import command_words, file_digest, files_named_by
 from models.problem.layouts import parse_size
 from models.problem.problem import Problem
 from runners._experiment.experiment import Experiment, Family, ListedModel, name_of
@@ -259,18 +258,13 @@ def _with_digest(text: str, digests: Mapping[str, str]) -> str:
     if file not in digests:
         return text
     for path in Path(file), Path(Path(file).name):
-        if path.is_file() and sha256_of(path) == digests[file]:
+        if path.is_file() and file_digest(path) == digests[file]:
             return f"{path}{number}"
     state = "has changed" if os.path.exists(file) else "is missing"
     raise InputError(
         f"{file} {state}. Put the file {Path(file).name} whose SHA-256 is {digests[file]} "
         "beside the experiment file"
     )
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _starts(family: Family, problem: Problem, seed: int) -> Sequence[int | None]:

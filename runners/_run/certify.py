@@ -9,9 +9,10 @@ from functools import partial
 from pathlib import Path
 
 from models.errors import InputError, Unsupported
+from models.model.command import file_digest
 from models.model.solving import Outcome
 from models.no_tour.arguments import Marks, find_reason, marks
-from models.no_tour.prover import PROOF_DIGEST, file_digest, imports, write_certificate
+from models.no_tour.prover import PROOF_DIGEST, imports, write_certificate
 from models.no_tour.verifier.certificate import (
     CERTIFICATE,
     FORMULA,

@@ -34,12 +34,13 @@ import random
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 
-from models.errors import InputError
-from models.model.declaration import Options, Tally, TallyingModel, declare
+from models.model.declaration import Tally, TallyingModel, declare
+from models.model.options import check_budget
 from models.model.run import Run
 from models.problem.graph import Graph, Ints
 from models.problem.problem import Problem
@@ -47,11 +48,6 @@ from models.problem.reduction import cycle_graph, reverse_is_a_tour, tour_from_c
 from models.search.frontier.diagram import Numbering, Ranking, diagram_of
 from models.search.frontier.layers import budget, count_cycles, is_plainly_without_cycle
 from models.search.frontier.order import VertexOrder, plan_for
-
-
-def _check_options(options: Options) -> None:
-    if options["max-states"] is not None and options["max-states"] < 1:
-        raise InputError(f"max-states must be at least 1, not {options['max-states']}")
 
 
 def _frontier(
@@ -76,7 +72,7 @@ frontier = declare(
     takes="problem",
     given_steps=True,
     imports=("scipy.sparse.csgraph", f"{__name__}.order", f"{__name__}.layers"),
-    validate=_check_options,
+    validate=partial(check_budget, "max-states"),
     engine="frontier",
     statistics=("states", "width"),
 )

@@ -18,7 +18,7 @@ Source       the lazy loop: Soh and others 2014, doi:10.1007/978-3-319-11558-0_5
 """
 
 from collections.abc import Callable, Generator, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from typing import Annotated, Any, Literal
 
@@ -137,7 +137,9 @@ def _sat_lazy(
 
 def tuned_turns(graph: Graph, run: Run) -> Turns:
     """The search for one cycle with the default options, for a portfolio."""
-    return _Hybrid(graph, run, _Techniques()).one_cycle()
+    defaults = sat_lazy.resolve_defaults()
+    settings = _Techniques(**{field.name: defaults[field.name] for field in fields(_Techniques)})
+    return _Hybrid(graph, run, settings).one_cycle()
 
 
 sat_lazy = declare(
@@ -157,20 +159,20 @@ sat_lazy = declare(
 
 @dataclass(frozen=True)
 class _Techniques:
-    """The options of `_sat_lazy`, with the same defaults."""
+    """The options of `_sat_lazy`."""
 
-    variables: str = "edges"
-    solver: str = "auto"
-    command: str | None = None
-    merge: bool = True
-    flow: bool = True
-    reroute: bool = True
-    sweep: bool = True
-    eliminate: bool = True
-    reorder: bool = True
-    force: bool = True
-    split: bool = True
-    relax: bool = True
+    variables: str
+    solver: str
+    command: str | None
+    merge: bool
+    flow: bool
+    reroute: bool
+    sweep: bool
+    eliminate: bool
+    reorder: bool
+    force: bool
+    split: bool
+    relax: bool
 
     def solver_or(self, best: str) -> str:
         return best if self.solver == "auto" else self.solver
